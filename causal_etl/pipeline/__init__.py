@@ -1,0 +1,1 @@
+"""The stages: each reads from the store, computes, and writes to the store."""
