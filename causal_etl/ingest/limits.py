@@ -1,0 +1,15 @@
+"""Sizes past which input is refused, and the error that refuses it."""
+
+from causal_etl.errors import CausalEtlError
+
+MB = 1 << 20
+
+BODY_CHARACTERS = 1_000_000
+TITLE_CHARACTERS = 10_000
+NAME_BYTES = 2_000  # an id, URL or source must fit an entry of a Postgres index
+NESTING = 50
+RECORD_CHARACTERS = 16_000_000
+
+
+class Unreadable(CausalEtlError):
+    """A value, record or file cannot be used. The message gives the cause; whoever catches it adds the place."""
