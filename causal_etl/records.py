@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta, timezone
-from hashlib import blake2b
+from hashlib import blake2b, md5
 from typing import Any, Literal
 
 TOKYO = timezone(timedelta(hours=9), "JST")
@@ -110,7 +110,8 @@ class Event:
 
     @property
     def id(self) -> str:
-        return "e" + digest(self.label)
+        """The same as `event_id(label)` in SQL."""
+        return "e" + md5(self.label.encode(errors="replace"), usedforsecurity=False).hexdigest()[:16]
 
 
 @dataclass(frozen=True, slots=True)

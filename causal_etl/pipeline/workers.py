@@ -17,6 +17,13 @@ from causal_etl.errors import CausalEtlError
 T = TypeVar("T")
 R = TypeVar("R")
 
+Progress = Callable[[str, int, int | None], None]
+"""Told what is being done, how much of it is done, and the total if that is known."""
+
+
+def no_progress(task: str, done: int, total: int | None) -> None:
+    pass
+
 
 def batches(items: Iterable[T], weight: Callable[[T], int], limit: int) -> Iterator[list[T]]:
     """Consecutive items, cut whenever their weights reach the limit."""

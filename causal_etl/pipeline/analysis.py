@@ -1,0 +1,98 @@
+"""Everything that depends on one text alone."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import cache
+
+from msgspec import Struct
+
+from causal_etl import extraction, linking
+from causal_etl.records import Article, Pair, Span, digest
+from causal_etl.settings import Settings
+from causal_etl.text import Document, Sentence, get_tokenizer, noun_terms
+
+_VERSION = 1
+"""Raise it when a change outside the models alters an analysis."""
+
+_LONGEST_EVIDENCE = 400
+
+
+class Finding(Struct, frozen=True, array_like=True, gc=False):
+    """A pair with its evidence, its spans as linking reads them, and their nouns for the topic model."""
+
+    pair: Pair
+    sentence: str
+    sentence_start: int
+    cause: linking.Reading
+    effect: linking.Reading
+    cause_nouns: list[str]
+    effect_nouns: list[str]
+
+
+class Analysis(Struct, frozen=True, array_like=True, gc=False):
+    findings: list[Finding]
+    causal_sentences: list[list[str]]
+    """The nouns of each sentence that gives a cause."""
+
+
+@cache
+def analyser(settings: Settings) -> str:
+    """Changes whenever the same text would be analysed differently."""
+    extractor = settings.method != "headline" and extraction.fingerprint(settings.method, settings.model)
+    return digest(_VERSION, extractor, linking.fingerprint(), get_tokenizer(settings.dictionary).fingerprint)
+
+
+def analyse(texts: Sequence[tuple[str, str]], settings: Settings) -> list[Analysis]:
+    """The analysis of each title and body."""
+    tokenizer = get_tokenizer(settings.dictionary)
+    documents = [tokenizer.document(Article(id="", title=title, body=body)) for title, body in texts]
+    if settings.method == "headline":  # its causes need a story, so none belongs to one text
+        found: list[list[Pair]] = [[] for _ in documents]
+    else:
+        found = extraction.get_extractor(settings.method, settings.model).extract(documents)
+    return list(map(_analysis, documents, found))
+
+
+def _analysis(document: Document, pairs: list[Pair]) -> Analysis:
+    causal = {(s.field, s.start): s for pair in pairs for s in _sentences(document, pair.cause)}
+    return Analysis([_finding(document, pair) for pair in pairs], [noun_terms(s.words) for s in causal.values()])
+
+
+def _finding(document: Document, pair: Pair) -> Finding:
+    start, end = _evidence(document, pair)
+    return Finding(
+        pair=pair,
+        sentence=getattr(document.article, pair.cause.field)[start:end],
+        sentence_start=start,
+        cause=linking.read_span(pair.cause.text),
+        effect=linking.read_span(pair.effect_reading),
+        cause_nouns=_nouns(document, pair.cause),
+        effect_nouns=_nouns(document, pair.subject) + _nouns(document, pair.effect),
+    )
+
+
+def _evidence(document: Document, pair: Pair) -> tuple[int, int]:
+    """The sentences from the cause to the effect, or the cause's alone when the effect lies far off or elsewhere."""
+    sentences = _sentences(document, pair.cause)
+    if pair.effect.field == pair.cause.field:
+        both = sentences + _sentences(document, pair.effect)
+        start, end = min(s.start for s in both), max(s.end for s in both)
+        if end - start <= _LONGEST_EVIDENCE:
+            return start, end
+    return sentences[0].start, sentences[-1].end
+
+
+def _sentences(document: Document, span: Span) -> list[Sentence]:
+    sentences: list[Sentence] = getattr(document, span.field)
+    first, stop = (bisect_right(sentences, offset, key=lambda s: s.start) for offset in (span.start, span.end - 1))
+    return sentences[max(first - 1, 0) : max(stop, 1)]
+
+
+def _nouns(document: Document, span: Span | None) -> list[str]:
+    if span is None:
+        return []
+    return [
+        noun
+        for s in _sentences(document, span)
+        for noun in noun_terms(s.words[bisect_right(s.ends, span.start) : bisect_right(s.ends, span.end)])
+    ]
