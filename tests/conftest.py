@@ -44,7 +44,9 @@ def new_settings(database_url, tmp_path_factory):
 
     def make(**values):
         home = str(tmp_path_factory.mktemp("home"))
-        return Settings(**{"home": home, "database_url": database_url, "schema": f"test_{uuid4().hex}", "workers": 1} | values)
+        return Settings(
+            **{"home": home, "database_url": database_url, "schema": f"test_{uuid4().hex}", "workers": 1} | values
+        )
 
     return make
 

@@ -1,14 +1,19 @@
 """The command group, and the options that several commands share."""
 
 import re
+import sys
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from datetime import date
-from typing import Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
 from causal_etl.errors import CausalEtlError, SettingsError
 from causal_etl.records import Method
+
+if TYPE_CHECKING:
+    from causal_etl.store import Database
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -22,7 +27,7 @@ def printable(value: object) -> str:
 
 def say(message: object) -> None:
     """One line on standard error, where everything but results goes."""
-    click.echo(printable(message), err=True)
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 class _App(click.Group):
@@ -85,3 +90,11 @@ column_option = click.option(
     metavar="FIELD=NAME",
     help="Read a field (body, published, title, id, url, source) from the column of this name.",
 )
+
+
+def open_database(**flags: Any) -> "AbstractContextManager[Database]":
+    """The database that the settings name, with these flags over them."""
+    from causal_etl.settings import load_settings
+    from causal_etl.store import connect
+
+    return connect(load_settings(**flags))

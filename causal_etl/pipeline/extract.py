@@ -17,7 +17,9 @@ from causal_etl.store.database import Row
 _BATCH_BYTES = 400_000
 
 
-def extract(db: Database, for_days: Iterable[date], shard: int = 0, shards: int = 1, progress: Progress = no_progress) -> int:
+def extract(
+    db: Database, for_days: Iterable[date], shard: int = 0, shards: int = 1, progress: Progress = no_progress
+) -> int:
     """Analyse one shard of the lacking texts, on every core. Gives their number."""
     total, lacking = analyses.lacking(db, _window_days(db, for_days), analyser(db.settings), shard, shards)
     texts: Counter[date] = Counter()
@@ -51,6 +53,8 @@ def _extract_batch(settings: Settings, batch: list[Row]) -> tuple[list[date], fl
 def analyse_and_keep(db: Database, texts: list[Row]) -> dict[str, str]:
     """The stored form of each text's analysis, by its key."""
     results = analyse([(text["title"], text["body"]) for text in texts], db.settings)
-    payloads = {text["text_key"]: msgspec.json.encode(result).decode() for text, result in zip(texts, results, strict=True)}
+    payloads = {
+        text["text_key"]: msgspec.json.encode(result).decode() for text, result in zip(texts, results, strict=True)
+    }
     analyses.save(db, analyser(db.settings), payloads)
     return payloads

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 
-from causal_etl.pipeline.workers import batches
+from causal_etl.pipeline.workers import Progress, batches, no_progress
 from causal_etl.records import Article, Refusal
 from causal_etl.store import Database, articles
 
@@ -12,7 +12,10 @@ _ROW_CHARACTERS = 500  # what a record weighs in memory beside its text
 
 
 def ingest(
-    db: Database, items: Iterable[Article | Refusal], on_refusal: Callable[[Refusal], object] = lambda refusal: None
+    db: Database,
+    items: Iterable[Article | Refusal],
+    on_refusal: Callable[[Refusal], object] = lambda refusal: None,
+    progress: Progress = no_progress,
 ) -> Counter[str]:
     """Store the articles and list the refusals. Counts `added`, `replaced`, `unchanged`, `forgotten` and `refused`."""
     counts: Counter[str] = Counter()
@@ -26,6 +29,9 @@ def ingest(
         counts += saved + Counter(refused=len(refusals))
         for refusal in refusals:
             on_refusal(refusal)
+        progress("Reading articles", counts.total(), None)
+    if counts:
+        progress("Reading articles", counts.total(), counts.total())
     return counts
 
 

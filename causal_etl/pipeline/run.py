@@ -27,6 +27,10 @@ class DayState:
     outdated: bool
     """Published with another model, or other settings."""
 
+    @property
+    def label(self) -> str:
+        return "stale" if self.stale else "outdated" if self.outdated else "done"
+
 
 def day_states(db: Database) -> list[DayState]:
     current = recipe(db.settings)
@@ -36,8 +40,10 @@ def day_states(db: Database) -> list[DayState]:
     ]
 
 
-def plan(db: Database, from_day: date | None = None, to_day: date | None = None, rebuild: bool = False) -> list[DayState]:
-    """The stale days in the range. Outdated ones only if a range is named, so that an upgrade starts no work unasked."""
+def plan(
+    db: Database, from_day: date | None = None, to_day: date | None = None, rebuild: bool = False
+) -> list[DayState]:
+    """The stale days in the range. Outdated ones only in a named range: an upgrade must start no work unasked."""
     named = from_day is not None or to_day is not None
     return [
         state

@@ -35,7 +35,9 @@ def topics(window: Window) -> Topics:
         return Topics()
     causes = model.assign([finding.cause_nouns for _, finding in window.found])
     effects = model.assign([finding.effect_nouns for _, finding in window.found])
-    return Topics(model.topics, {c.id: both for c, both in zip(window.claims, zip(causes, effects, strict=True), strict=True)})
+    return Topics(
+        model.topics, {c.id: both for c, both in zip(window.claims, zip(causes, effects, strict=True), strict=True)}
+    )
 
 
 @staged

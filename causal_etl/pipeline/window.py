@@ -26,7 +26,16 @@ _VERSION = 1
 def recipe(settings: Settings) -> str:
     """A hash of the models and of each setting that affects results. A day made by another recipe is outdated."""
     s = settings
-    return digest(_VERSION, analyser(s), s.method, s.window_days, s.topic_min_sentences, s.link_threshold, s.links_per_effect, s.chains_per_day)
+    return digest(
+        _VERSION,
+        analyser(s),
+        s.method,
+        s.window_days,
+        s.topic_min_sentences,
+        s.link_threshold,
+        s.links_per_effect,
+        s.chains_per_day,
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +81,9 @@ def open_window(db: Database, day: date) -> Window:
         payloads |= analyse_and_keep(db, list(lacking.values()))
     analyses = {key: msgspec.json.decode(payload, type=Analysis) for key, payload in payloads.items()}
     articles = [
-        AnalysedArticle(r["id"], r["source"], r["day"], r["published_at"], r["title"], r["partial"], analyses[r["text_key"]])
+        AnalysedArticle(
+            r["id"], r["source"], r["day"], r["published_at"], r["title"], r["partial"], analyses[r["text_key"]]
+        )
         for r in rows
     ]
     return Window(db, day, window_input, articles)

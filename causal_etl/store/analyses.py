@@ -23,7 +23,9 @@ def lacking(db: Database, days: Sequence[date], analyser: str, shard: int, shard
 
 
 def texts(db: Database, keys: Sequence[str]) -> list[Row]:
-    query = "SELECT DISTINCT ON (text_key) text_key, title, body FROM articles WHERE text_key = ANY(%s) ORDER BY text_key"
+    query = (
+        "SELECT DISTINCT ON (text_key) text_key, title, body FROM articles WHERE text_key = ANY(%s) ORDER BY text_key"
+    )
     return db.rows(query, [list(keys)])
 
 

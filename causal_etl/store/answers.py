@@ -1,5 +1,6 @@
 """The analyst's questions, as calls of the views and functions in sql/reports."""
 
+from collections.abc import Sequence
 from datetime import date
 from typing import Any, Literal
 
@@ -13,9 +14,9 @@ class Filters(msgspec.Struct, frozen=True):
 
     from_day: date | None = None
     to_day: date | None = None
-    modalities: list[str] | None = None
-    kinds: list[str] | None = None
-    sources: list[str] | None = None
+    modalities: Sequence[str] | None = None
+    kinds: Sequence[str] | None = None
+    sources: Sequence[str] | None = None
     meta: dict[str, Any] | None = None
     min_confidence: float | None = None
 
@@ -38,7 +39,9 @@ def walk(db: Database, question: Question, phrase: str, depth: int, filters: Fil
     """At most `limit` answers at each depth, each with the sentence of its surest pair as an `example`."""
     return db.rows(
         f"""
-        SELECT answer.*, (SELECT sentence FROM pairs WHERE id = ANY(pair_ids[:50]) ORDER BY confidence DESC, id LIMIT 1) AS example
+        SELECT answer.*, (
+            SELECT sentence FROM pairs WHERE id = ANY(pair_ids[:50]) ORDER BY confidence DESC, id LIMIT 1
+        ) AS example
         FROM {question}(%(phrase)s, %(depth)s, {FILTERS}, %(limit)s) AS answer
         """,
         filters.parameters() | {"phrase": phrase, "depth": depth, "limit": limit},
@@ -65,8 +68,12 @@ def chains(db: Database, filters: Filters, limit: int | None, phrase: str | None
     )
 
 
-def chain_evidence(db: Database, chain_ids: list[str]) -> list[Row]:
-    return db.rows("SELECT * FROM chain_evidence WHERE chain_id = ANY(%s) ORDER BY chain_id, position", [chain_ids])
+def chain_evidence(db: Database, chains: list[Row]) -> list[list[Row]]:
+    """Each chain's steps, in order."""
+    steps: dict[str, list[Row]] = {chain["id"]: [] for chain in chains}
+    for step in db.rows("SELECT * FROM chain_evidence WHERE chain_id = ANY(%s) ORDER BY position", [list(steps)]):
+        steps[step.pop("chain_id")].append(step)
+    return list(steps.values())
 
 
 def topics(db: Database, filters: Filters) -> list[Row]:

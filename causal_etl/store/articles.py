@@ -73,12 +73,14 @@ def _objection(article: Article, holder: _Holder | None) -> str | None:
 def _upsert(db: Database, articles: Iterable[Article]) -> int:
     columns = ", ".join(_COLUMNS)
     old, new = (", ".join(f"{table}.{name}" for name in _COLUMNS) for table in ("articles", "excluded"))
-    db.execute(f"CREATE TEMP TABLE arriving ON COMMIT DROP AS SELECT {columns} FROM articles WITH NO DATA")
+    db.execute(f"CREATE TEMP TABLE arriving AS SELECT {columns} FROM articles WITH NO DATA")
     db.copy("arriving", [{name: getattr(article, name) for name in _COLUMNS} for article in articles])
-    return db.execute(
+    written = db.execute(
         f"INSERT INTO articles ({columns}) SELECT * FROM arriving "
         f"ON CONFLICT (id) DO UPDATE SET ({columns}) = ({new}) WHERE ({old}) IS DISTINCT FROM ({new})"
     )
+    db.execute("DROP TABLE arriving")
+    return written
 
 
 def note_refusals(db: Database, reread: Iterable[str], refusals: Sequence[Refusal]) -> None:

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, nullcontext
-from urllib.parse import urlencode, quote
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from urllib.parse import quote, urlencode
 
 import psycopg2
 from msgspec.structs import replace
@@ -21,8 +21,7 @@ _DEFAULTS = {"connect_timeout": "10", "application_name": "causal-etl", "keepali
 @contextmanager
 def connect(settings: Settings) -> Iterator[Database]:
     """A connection to a database whose schema is up to date."""
-    url = settings.database_url
-    with nullcontext(url) if url else Server(settings.home, settings.schema).in_use() as url, closing(_open(url)) as raw:
+    with reach(settings) as url, closing(_open(url)) as raw:
         db = Database(raw, replace(settings, database_url=url))
         # JIT compiling costs more than any of our queries takes.
         db.execute(f"""SET search_path = "{settings.schema}"; SET timezone = 'Asia/Tokyo'; SET jit = off""")
@@ -30,12 +29,18 @@ def connect(settings: Settings) -> Iterator[Database]:
         yield db
 
 
+def reach(settings: Settings) -> AbstractContextManager[str]:
+    """The database's URL. The embedded server runs for as long as this is open."""
+    url = settings.database_url
+    return nullcontext(url) if url else Server(settings.home, settings.schema).in_use()
+
+
 def without_password(url: str) -> str:
-    parts = {name: value for name, value in _parse(url).items() if "password" not in name}
+    parts = {name: value for name, value in parse_url(url).items() if "password" not in name}
     return "postgresql://?" + urlencode(parts, quote_via=quote)
 
 
-def _parse(url: str) -> dict[str, str]:
+def parse_url(url: str) -> dict[str, str]:
     """libpq's messages quote what it could not parse, which may be the password, so we give our own."""
     try:
         parts = parse_dsn(re.sub(r"^postgresql\+\w+:", "postgresql:", url))
@@ -50,7 +55,7 @@ def _parse(url: str) -> dict[str, str]:
 
 
 def _open(url: str) -> connection:
-    parts = _DEFAULTS | _parse(url) | {"client_encoding": "UTF8"}
+    parts = _DEFAULTS | parse_url(url) | {"client_encoding": "UTF8"}
     try:
         raw = psycopg2.connect(psycopg2.extensions.make_dsn(**parts))
     except psycopg2.Error as error:

@@ -11,7 +11,10 @@ def aliases(db: Database) -> list[Row]:
 def add_alias(db: Database, alias: str, canonical: str) -> None:
     """The newest word stands: it replaces an earlier alias of this name, and one that points the other way."""
     with db.transaction():
-        db.execute("DELETE FROM aliases WHERE alias = %(a)s OR (alias, canonical) = (%(c)s, %(a)s)", {"a": alias, "c": canonical})
+        db.execute(
+            "DELETE FROM aliases WHERE alias = %(a)s OR (alias, canonical) = (%(c)s, %(a)s)",
+            {"a": alias, "c": canonical},
+        )
         db.execute("INSERT INTO aliases VALUES (%s, %s)", [alias, canonical])
 
 
@@ -22,7 +25,10 @@ def remove_alias(db: Database, alias: str) -> None:
 
 def mark_wrong(db: Database, pair_ids: list[str], note: str | None) -> None:
     """One id marks a pair; two mark the link from the first to the second."""
-    known = db.column("SELECT id FROM pairs WHERE id = ANY(%s) UNION SELECT pair_id FROM chain_steps WHERE pair_id = ANY(%s)", [pair_ids, pair_ids])
+    known = db.column(
+        "SELECT id FROM pairs WHERE id = ANY(%s) UNION SELECT pair_id FROM chain_steps WHERE pair_id = ANY(%s)",
+        [pair_ids, pair_ids],
+    )
     if unknown := [pair_id for pair_id in pair_ids if pair_id not in known]:
         raise CausalEtlError(f'There is no pair "{unknown[0]}". `causal-etl chains --evidence` shows pair ids.')
     with db.transaction():

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 import psycopg2
-from psycopg2.extensions import connection, cursor
+from psycopg2.extensions import TRANSACTION_STATUS_INTRANS, connection, cursor
 
 from causal_etl.errors import CausalEtlError
 from causal_etl.settings import Settings
@@ -93,7 +93,10 @@ class Database:
 
     @contextmanager
     def transaction(self, mode: str = "") -> Iterator[None]:
-        """All or nothing. `mode` is what may follow BEGIN, such as READ ONLY."""
+        """All or nothing. `mode` is what may follow BEGIN, such as READ ONLY. An inner one joins the outer."""
+        if self.raw.get_transaction_status() == TRANSACTION_STATUS_INTRANS:
+            yield
+            return
         self.execute(f"BEGIN {mode}")
         try:
             yield
@@ -102,6 +105,14 @@ class Database:
                 self.execute("ROLLBACK")
             raise
         self.execute("COMMIT")
+
+    @contextmanager
+    def rehearsal(self) -> Iterator[None]:
+        """A transaction that is never committed."""
+        with self.transaction():
+            self.execute("SAVEPOINT rehearsal")
+            yield
+            self.execute("ROLLBACK TO rehearsal")
 
     def lock(self, name: str) -> None:
         """Wait for a lock that this schema's users share, and hold it until the transaction ends."""

@@ -57,14 +57,18 @@ def note_stage(db: Database, day: date, name: str, items: int, seconds: float) -
     )
 
 
-def publish(db: Database, day: date, window_input: str, tables: Mapping[str, Sequence[Row]], events: Collection[Event]) -> bool:
+def publish(
+    db: Database, day: date, window_input: str, tables: Mapping[str, Sequence[Row]], events: Collection[Event]
+) -> bool:
     """Replace the day's rows in these tables, all at once. False, with no change, if its window has changed since."""
     with db.transaction():
         db.lock(f"day {day}")
         db.execute("DELETE FROM staged WHERE day = %s", [day])
         if _window_input(db, day) != window_input:
             return False
-        former = db.column("SELECT DISTINCT unnest(ARRAY[cause_event, effect_event]) FROM pair_edges WHERE day = %s", [day])
+        former = db.column(
+            "SELECT DISTINCT unnest(ARRAY[cause_event, effect_event]) FROM pair_edges WHERE day = %s", [day]
+        )
         db.execute("; ".join(f"DELETE FROM {table} WHERE day = %(day)s" for table in tables), {"day": day})
         for table, rows in tables.items():
             db.copy(table, rows)
@@ -80,7 +84,7 @@ def _update_events(db: Database, events: Collection[Event], former: list[str]) -
         db.execute(
             """
             INSERT INTO events (id, label, reversed, name)
-            SELECT id, label, reversed, respell(label, (SELECT CASE WHEN EXISTS (SELECT FROM aliases) THEN own_spellings() ELSE '{}' END))
+            SELECT id, label, reversed, respell(label, (SELECT own_spellings()))
             FROM unnest(%s::text[], %s::text[], %s::boolean[]) AS named (id, label, reversed)
             ON CONFLICT (id) DO UPDATE SET reversed = excluded.reversed WHERE events.reversed <> excluded.reversed
             """,

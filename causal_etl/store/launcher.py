@@ -76,7 +76,9 @@ class Launcher:
     def postgres(self, data: Path, options: list[str], log: IO[bytes]) -> subprocess.Popen[bytes]:
         return self._run("postgres", data, ["-k", str(self.sockets), *options], log, _SERVER_ID if self._root else None)
 
-    def _run(self, name: str, data: Path, options: list[str], log: IO[bytes], user: int | None) -> subprocess.Popen[bytes]:
+    def _run(
+        self, name: str, data: Path, options: list[str], log: IO[bytes], user: int | None
+    ) -> subprocess.Popen[bytes]:
         descriptor = os.open(data, os.O_RDONLY)
         try:
             executable, reachable = program(name), str(data)
