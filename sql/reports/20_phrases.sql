@@ -71,6 +71,7 @@ RETURN array_remove(regexp_split_to_array(
 ), '');
 
 -- The events whose name holds every word of the phrase. Failing that, those of the spans that hold the phrase.
+-- An event's id names that node alone.
 -- 停電の解消 is no answer to 停電, so a reversed event counts only if the phrase reaches its last word, or if the
 -- phrase is a quantity such as 売上, which we know by how often it is reversed.
 CREATE OR REPLACE FUNCTION events_named(phrase text) RETURNS TABLE (event text, reversed boolean)
@@ -81,6 +82,14 @@ DECLARE
     written  text[] := ARRAY(SELECT containing(word) FROM unnest(phrase_words(phrase)) AS word);
 BEGIN
     IF words IS NULL OR words = '{}' THEN RETURN; END IF;
+    IF phrase ~ '^e[0-9a-f]{16}$' THEN
+        RETURN QUERY
+        SELECT id::text COLLATE "default", false FROM events
+        WHERE id = ANY (phrase || ARRAY(
+            SELECT id FROM renamed_events WHERE node IN (phrase, (SELECT node FROM renamed_events WHERE id = phrase))
+        ) || ARRAY(SELECT node FROM renamed_events WHERE id = phrase));
+        RETURN;
+    END IF;
     RETURN QUERY
     WITH named AS (
         SELECT id, events.reversed AND right(folded, length(words[cardinality(words)])) <> words[cardinality(words)] AS undone
