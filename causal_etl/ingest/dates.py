@@ -1,6 +1,8 @@
 """Dates as people and programs write them. What could be read two ways is refused, never guessed."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from functools import lru_cache
 from unicodedata import normalize
@@ -28,7 +30,8 @@ _DATES = [
         r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
         rf"{_DAY}[-/. ]*{_NAME}[-/, ]*(?P<year>\d{{4}})",
         rf"{_NAME}[-/ ]*{_DAY}[-/, ]+(?P<year>\d{{4}})",
-        r"(?P<first>\d\d?)[-/.](?P<second>\d\d?)[-/.](?P<year>\d{4})",
+        r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})",  # with dots, the day always comes first
+        r"(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/](?P<year>\d{4})",
     )
 ]
 _SHORT_YEAR = re.compile(r"\d\d?[-/.年 ](\d\d?|[a-z]{3})[-/.月 ]\d\d?(?!\d)")
@@ -42,6 +45,11 @@ _CLOCK = re.compile(
     r" ?(?P<after>[ap](?=\.?m))?(?:\.?m\.?)?)?"
     r" ?(?:(?:gmt|utc)?(?P<sign>[-+])(?P<hours>\d\d?):?(?P<minutes>\d\d)?)?"
     rf" ?[(\[]?(?P<zone>{'|'.join(_ZONES)})?[)\]]?"
+)
+_WITHIN = re.compile(
+    r"(?<![\d.])(?:(?:(?:19|20)\d\d|(?:昭和|平成|令和) ?(?:\d\d?|元))"
+    r" ?[-/.年] ?\d\d? ?[-/.月] ?\d\d?日?|(?:19|20)\d{6})(?!\d)"
+    r"(?: ?\(.{1,3}\))?(?: *(?:午前|午後)?\d\d?[:時]\d\d?(?:分|:\d\d)?(?: ?[AP]M)?)?"
 )
 _HALF_DAYS = {"午前": 0, "am": 0, "a": 0, "午後": 12, "pm": 12, "p": 12}
 
@@ -57,7 +65,7 @@ _COUNTS = [
 def parse_time(value: object) -> datetime:
     """The moment that a cell or field names. With no zone it is Tokyo's, and with no time, midnight."""
     if isinstance(value, datetime):
-        moment = value if value.tzinfo else value.replace(tzinfo=TOKYO)
+        moment = datetime.combine(value.date(), value.time(), value.tzinfo or TOKYO)  # no subclass, such as pandas'
     elif isinstance(value, date):
         moment = datetime.combine(value, time(), TOKYO)
     else:
@@ -65,6 +73,19 @@ def parse_time(value: object) -> datetime:
     if moment.year not in YEARS:
         raise Unreadable(f'the date "{value}" is not between the years {YEARS[0]} and {YEARS[-1]}.')
     return moment
+
+
+def find_time(text: str) -> datetime | None:
+    """The first date with a year that stands inside a longer text."""
+    return first_time(_WITHIN.findall(normalize("NFKC", text)))
+
+
+def first_time(values: Iterable[object]) -> datetime | None:
+    """The first of the values that is a date."""
+    for value in filter(None, values):
+        with suppress(Unreadable):
+            return parse_time(value)
+    return None
 
 
 @lru_cache(4096)
