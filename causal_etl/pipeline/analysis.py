@@ -6,8 +6,8 @@ from functools import cache
 
 from msgspec import Struct
 
-from causal_etl import extraction, linking
-from causal_etl.records import Article, Pair, Span, digest
+from causal_etl import extraction, linking, stories
+from causal_etl.records import Article, Method, Pair, Span, digest
 from causal_etl.settings import Settings
 from causal_etl.text import Document, Sentence, get_tokenizer, noun_terms
 
@@ -33,13 +33,15 @@ class Analysis(Struct, frozen=True, array_like=True, gc=False):
     findings: list[Finding]
     causal_sentences: list[list[str]]
     """The nouns of each sentence that gives a cause."""
+    profile: stories.Profile
 
 
 @cache
 def analyser(settings: Settings) -> str:
     """Changes whenever the same text would be analysed differently."""
     extractor = settings.method != "headline" and extraction.fingerprint(settings.method, settings.model)
-    return digest(_VERSION, extractor, linking.fingerprint(), get_tokenizer(settings.dictionary).fingerprint)
+    dictionary = get_tokenizer(settings.dictionary).fingerprint
+    return digest(_VERSION, extractor, linking.fingerprint(), stories.fingerprint(), dictionary)
 
 
 def analyse(texts: Sequence[tuple[str, str]], settings: Settings) -> list[Analysis]:
@@ -50,12 +52,16 @@ def analyse(texts: Sequence[tuple[str, str]], settings: Settings) -> list[Analys
         found: list[list[Pair]] = [[] for _ in documents]
     else:
         found = extraction.get_extractor(settings.method, settings.model).extract(documents)
-    return list(map(_analysis, documents, found))
+    return [_analysis(document, pairs, settings.method) for document, pairs in zip(documents, found, strict=True)]
 
 
-def _analysis(document: Document, pairs: list[Pair]) -> Analysis:
+def _analysis(document: Document, pairs: list[Pair], method: Method) -> Analysis:
     causal = {(s.field, s.start): s for pair in pairs for s in _sentences(document, pair.cause)}
-    return Analysis([_finding(document, pair) for pair in pairs], [noun_terms(s.words) for s in causal.values()])
+    return Analysis(
+        findings=[_finding(document, pair) for pair in pairs],
+        causal_sentences=[noun_terms(s.words) for s in causal.values()],
+        profile=stories.profile(document, pairs, method),
+    )
 
 
 def _finding(document: Document, pair: Pair) -> Finding:

@@ -10,6 +10,7 @@ from causal_etl import linking
 from causal_etl.linking import Claim
 from causal_etl.pipeline.analysis import Finding
 from causal_etl.pipeline.stages import link, topics
+from causal_etl.pipeline.stories import story_tables
 from causal_etl.pipeline.window import Window, recipe
 from causal_etl.records import Chain, Event, Span, digest
 from causal_etl.store import days
@@ -21,7 +22,7 @@ _COUNTED = ("pairs", "links", "chains")
 
 def load(window: Window) -> dict[str, int] | None:
     """Publish the day, and give its counts. None if its articles changed meanwhile, which leaves it stale."""
-    day_topics, linked = topics(window), link(window)
+    told, day_topics, linked = story_tables(window), topics(window), link(window)
     started = time.perf_counter()
     own = [(claim, finding) for claim, finding in window.found if claim.day == window.day]
     edges = [(claim, *events) for claim, _ in own for events in _edges(claim)]
@@ -32,6 +33,7 @@ def load(window: Window) -> dict[str, int] | None:
         "links": [to_builtins(each) for each in linked.links if each.day == window.day],
         "chains": [_chain_row(window, chain) for chain in linked.chains],
         "chain_steps": list(_step_rows(window)),
+        **told,
     }
     counts = {"articles": sum(article.day == window.day for article in window.articles)}
     counts |= {table: len(tables[table]) for table in _COUNTED}
