@@ -6,7 +6,7 @@ above them, and the body is built round the group with the most prose closest af
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -52,12 +52,20 @@ def is_cut(text: str) -> bool:
     return bool(_CUT.search(text[-30:]))
 
 
-def find_body(lines: Sequence[Line], headline: int | None, summary: str) -> tuple[str, bool]:
-    """The body, and whether it stops short. `headline` indexes `lines`; `summary` is the page's own description."""
+def find_body(lines: Sequence[Line], headline: int | None, summary: str, paid: Set[Element]) -> tuple[str, bool]:
+    """The body, and whether it stops short.
+
+    `headline` indexes `lines`, `summary` is the page's own description, and `paid` is what it keeps for subscribers.
+    """
     paths = _paths(lines, None if headline is None else lines[headline].block)
     core = _best_group(lines, paths, headline, summary)
     if not core:
         return "", False
+    # Text past a paywall's notice or in its marked part was sent only to be hidden by a script.
+    paid = frozenset() if lines[core[0]].block in paid else paid
+    near = range(core[0], min(core[-1] + 7, len(lines)))
+    wall = next((index for index in near if _is_notice(lines[index]) or lines[index].block in paid), len(lines))
+    core = [index for index in core if index < wall]
     asides = paths[core[0]].asides
     homes = {_home(lines[index]) for index in core}
     start = headline + 1 if headline is not None and headline < core[0] else core[0]
@@ -77,12 +85,11 @@ def find_body(lines: Sequence[Line], headline: int | None, summary: str) -> tupl
         return inside or (bool(_prose(line)) and not line.linked and _is_within(line.block, homes, 2))
 
     end = core[-1] + 1
-    while end < len(lines) and _is_within(lines[end].block, homes, 4) and not _ends_article(lines[end]):
+    while end < wall and _is_within(lines[end].block, homes, 4) and not _opens_links(lines[end]):
         end += 1
     kept = [index for index in range(start, end) if belongs(index)]
     body = _BYLINE.sub("", "\n".join(lines[index].text for index in kept))
-    walled = any(_is_notice(line) for line in lines[core[0] : core[-1] + 7])
-    return body, walled or is_cut(body)
+    return body, wall < len(lines) or is_cut(body)
 
 
 def _paths(lines: Sequence[Line], headline: Element | None) -> list[_Path]:
@@ -151,8 +158,8 @@ def _is_clutter(line: Line) -> bool:
     )
 
 
-def _ends_article(line: Line) -> bool:
-    return _is_notice(line) or (not _prose(line) and bool(_LABEL.match(line.text)))
+def _opens_links(line: Line) -> bool:
+    return not _prose(line) and bool(_LABEL.match(line.text))
 
 
 def _home(line: Line) -> Element:

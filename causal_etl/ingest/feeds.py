@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from html import escape, unescape
 from html.entities import html5
 from typing import Literal
@@ -47,6 +47,10 @@ class Entry:
     line: int | None = None
 
     @property
+    def needs_page(self) -> bool:
+        return not self.id and not (self.whole and (self.published or self.updated))
+
+    @property
     def version(self) -> str:
         return digest(self.title, self.text, str(self.published), str(self.updated))
 
@@ -55,6 +59,11 @@ class Entry:
 class Listing:
     kind: Kind
     entries: list[Entry]
+
+    def newest(self, now: datetime) -> datetime | None:
+        """An entry dated far ahead must not hide that its feed has gone quiet."""
+        moments = (entry.published or entry.updated for entry in self.entries)
+        return max((moment for moment in moments if moment and moment < now + timedelta(days=1)), default=None)
 
 
 def is_listing(text: str) -> bool:

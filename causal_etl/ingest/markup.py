@@ -2,11 +2,12 @@
 
 import re
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 # Furigana (rt, rp) would split the words that it stands over.
 _UNSEEN = ("script", "style", "noscript", "template", "svg", "iframe", "select", "textarea", "button", "rt", "rp")
@@ -23,7 +24,7 @@ _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden")
 class Line:
     text: str
     linked: int
-    """How many of its characters are in links."""
+    """The length of its longest link. A keyword's link is short, and another article's headline is long."""
     block: Element
 
 
@@ -79,12 +80,12 @@ def lines_of(root: Element) -> list[Line]:
         in_link = in_link or (tag == "a" and element.get("href") is not None)
         if (text := element.text) and (pieces or not text.isspace()):
             pieces.append(text)
-            linked += in_link and len(text.strip())
+            linked = max(linked, in_link and len(text.strip()))
         for child in element:
             walk(child, block, in_link)
             if (text := child.tail) and (pieces or not text.isspace()):
                 pieces.append(text)
-                linked += in_link and len(text.strip())
+                linked = max(linked, in_link and len(text.strip()))
         if is_block and pieces:
             end_line(block)
 

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
-from difflib import SequenceMatcher
 from typing import Any
 from urllib.parse import urlsplit
 
-from causal_etl.ingest import markup
+from causal_etl.ingest import limits, markup
 from causal_etl.ingest.body import find_body
 from causal_etl.ingest.dates import find_time, first_time
+from causal_etl.ingest.headline import find_headline
+from causal_etl.ingest.limits import Unreadable
 from causal_etl.ingest.markup import Element, Line
 from causal_etl.ingest.urls import canonical_url, host_of, web_link
 
@@ -21,7 +22,6 @@ _TIME_TAGS = (
     "article:published_time datepublished og:article:published_time og:published_time pubdate publishdate"
     " publish_date cxenseparse:recs:publishtime cxenseparse:publishtime dc.date.issued dcterms.issued dc.date date"
 ).split()
-_SITE_SEPARATOR = re.compile(r"(\s*[|｜：]\s*|\s+[-–—:/]\s+)")
 _NEXT_WORDS = re.compile(r"次の?(ページ|頁)")
 _PAGE_MARK = r"(?:[/_-](?:page[/_=-]?|p)?|[?&](?i:page|p|pg|pn|pno|pageno|page_num)=)0*{}(?=$|[/.?&])"
 
@@ -37,27 +37,31 @@ class Page:
     next_page: str | None
 
 
-def read_page(data: bytes, url: str | None = None, content_type: str | None = None, number: int = 1) -> Page:
-    """`number` counts the pages of a long article."""
+def read_page(
+    data: bytes, url: str | None = None, content_type: str | None = None, number: int = 1, listed_title: str = ""
+) -> Page:
+    """`number` counts the pages of a long article, and `listed_title` is what its feed calls it."""
+    limits.check_size(len(data), limits.PAGE_BYTES, "the page")
+    if len(data) > limits.PAGE_TAGS and data.count(b"<") > limits.PAGE_TAGS:
+        raise Unreadable(f"the page has more than the limit of {limits.PAGE_TAGS:,} tags.")
     root = markup.parse(markup.decode(data, content_type))
     tags, described = _meta_tags(root), _described_article(root)
     own_url = _own_url(root, tags, url)
     next_page = _next_page(root, url or own_url, number)
     claimed = [described.get("headline"), tags.get("og:title"), root.findtext(".//title")]
     titles = [markup.tidy(html.unescape(title)) for title in claimed if isinstance(title, str) and title.strip()]
+    summary = markup.tidy(tags.get("og:description") or tags.get("description", ""))
 
     markup.strip_unseen(root)
     lines = markup.lines_of(root)
-    title, headline = _headline(lines, titles, tags.get("og:site_name", ""))
-    body, stops_short = find_body(
-        lines, headline, markup.tidy(tags.get("og:description") or tags.get("description", ""))
-    )
+    title, headline = find_headline(lines, titles, tags.get("og:site_name", ""), listed_title)
+    body, stops_short = find_body(lines, headline, summary, _paid_parts(root, described))
+    if not body:
+        raise Unreadable("no article was found in the page.")
     stated = [described.get("datePublished"), *map(tags.get, _TIME_TAGS)]
     published = first_time(stated) or first_time(root.xpath("//*[@itemprop='datePublished']/@datetime"))
-    walled = (
-        str(described.get("isAccessibleForFree")).lower() == "false" or tags.get("article:content_tier") == "locked"
-    )
-    return Page(title, body, published or _dateline(lines, headline), own_url, walled or stops_short, next_page)
+    partial = stops_short or _is_paid(described) or tags.get("article:content_tier") == "locked"
+    return Page(title, body, published or _dateline(lines, headline), own_url, partial, next_page)
 
 
 def _meta_tags(root: Element) -> dict[str, str]:
@@ -86,13 +90,28 @@ def _objects(value: Any) -> Iterator[dict[str, Any]]:
         yield from _objects(item)
 
 
+def _is_paid(described: dict[str, Any]) -> bool:
+    return str(described.get("isAccessibleForFree")).lower() == "false"
+
+
+def _paid_parts(root: Element, described: dict[str, Any]) -> set[Element]:
+    parts = filter(_is_paid, _objects(described.get("hasPart")))
+    classes = {str(part.get("cssSelector")).removeprefix(".") for part in parts}
+    marked = (box for box in root.iter("div", "section", "p") if not classes.isdisjoint(box.get("class", "").split()))
+    return {element for box in marked for element in box.iter()} if classes else set()
+
+
 def _own_url(root: Element, tags: dict[str, str], url: str | None) -> str | None:
-    """A page may rename itself only on its own host, so that it cannot replace another site's article."""
-    for link in (*root.xpath("//link[@rel='canonical']/@href"), tags.get("og:url")):
-        own = web_link(link, url or "")
-        if own and urlsplit(own)[2:4] not in (("", ""), ("/", "")) and (not url or host_of(own) == host_of(url)):
-            return canonical_url(own)
-    return url and canonical_url(url)
+    claims = (web_link(link, url or "") for link in (*root.xpath("//link[@rel='canonical']/@href"), tags.get("og:url")))
+    own = next((claim for claim in claims if claim and _may_rename(url or claim, claim)), url)
+    return own and canonical_url(own)
+
+
+def _may_rename(url: str, claim: str) -> bool:
+    """Not to another host, whose article it would replace, nor to an index that every page of a careless site names."""
+    given, claimed = ("".join(urlsplit(canonical_url(address))[2:4]) for address in (url, claim))
+    numbered = re.search(r"\d", claimed) or not re.search(r"\d", given)
+    return host_of(claim) == host_of(url) and claimed != "/" and bool(numbered)
 
 
 def _next_page(root: Element, url: str | None, number: int) -> str | None:
@@ -118,50 +137,6 @@ def _without_page(url: str, number: int) -> set[str]:
 
 def _stem(url: str) -> str:
     return re.sub(r"^https?:|(/index)?(\.s?html?|/)?(?=$|\?)", "", canonical_url(web_link(url) or ""))
-
-
-def _headline(lines: Sequence[Line], titles: Sequence[str], site: str) -> tuple[str, int | None]:
-    """The title, and the line that shows it: the heading most like what the page's head calls it."""
-    bare = [_without_site(title, site) for title in titles]
-    best, score = None, 0.0
-    for index, line in enumerate(lines):
-        tag = line.block.tag
-        if tag in ("h1", "h2", "h3") or line.text in bare:
-            likeness = max((_likeness(line.text, title) for title in bare), default=0.6 * (tag != "h3"))
-            rank = likeness + {"h1": 0.4, "h2": 0.1}.get(tag, 0) - 0.2 * bool(line.linked)
-            if likeness > 0.5 and rank > score and line.text != site:
-                best, score = index, rank
-    if best is None:
-        headings = [
-            i for i, line in enumerate(lines) if line.block.tag == "h1" and not line.linked and line.text != site
-        ]
-        if headings and not any(lines[headings[-1]].text in title for title in titles):
-            return lines[headings[-1]].text, headings[-1]
-        return (bare[0] if bare else ""), None
-    block = lines[best].block
-    # A heading may also hold a badge, a series or a byline, in elements of their own.
-    parts = {markup.text_of(block), *map(markup.text_of, block), *map(markup.tidy, block.itertext())}
-    return next((title for title in bare if title in parts), lines[best].text), best
-
-
-def _likeness(heading: str, title: str) -> float:
-    heading, title = heading[:200], title[:200]
-    if len(set(heading) & set(title)) < len(set(heading)) / 3:
-        return 0.0
-    return SequenceMatcher(None, heading, title, autojunk=False).ratio()
-
-
-def _without_site(title: str, site: str) -> str:
-    """見出し｜連載｜架空新聞 as 見出し. A colon parts only the last piece, since headlines have colons too."""
-    *pieces, last = _SITE_SEPARATOR.split(title)
-    if site and len(pieces) >= 2 and pieces[0] == site:
-        return "".join([*pieces[2:], last])
-    names_site = (
-        (site and (last in site or site in last)) or re.search("新聞|新報|日報|通信|ニュース|放送|NEWS|[省庁]$", last)
-    )
-    if pieces and (names_site or "：" not in pieces[-1]):
-        return max(re.split(r"\s*[|｜]\s*", "".join(pieces[:-1])), key=len)
-    return re.sub(rf"\s*[（(]{re.escape(site)}[）)]$", "", title)
 
 
 def _dateline(lines: Sequence[Line], headline: int | None) -> datetime | None:

@@ -90,12 +90,9 @@ def _page_article(
     data: bytes, url: str | None, content_type: str | None, place: Place, fields: Fields
 ) -> Article | Refusal:
     try:
-        limits.check_size(len(data), limits.PAGE_BYTES, "the page")
+        page = read_page(data, url, content_type)
     except Unreadable as error:
         return Refusal(place, str(error))
-    page = read_page(data, url, content_type)
-    if not page.body:
-        return Refusal(place, "no article was found in the page.")
     if fields.dated and not page.published:
         return Refusal(place, "the page gives no date with a year. Put its text and date in a CSV or JSON Lines file.")
     return fields.own_article(page_record(page), place)

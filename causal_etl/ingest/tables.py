@@ -29,7 +29,7 @@ def read_rows(rows: Iterable[Row | Refusal], fields: Fields) -> Items:
     top = list(islice(rows, HEADER_ROWS))
     candidates = [row for row in top if not isinstance(row, Refusal) and any(map(_filled, row[1]))]
     if not candidates:
-        yield from top[:1] if top and isinstance(top[0], Refusal) else ()
+        yield from (row for row in top if isinstance(row, Refusal))
         return
     header = max(candidates, key=lambda row: fields.count(_names(row[1])))
     names = _names(header[1])
