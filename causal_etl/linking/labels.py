@@ -1,0 +1,99 @@
+"""One label for a head and its subject, however they were written."""
+
+import re
+from dataclasses import dataclass
+
+from causal_etl.linking.compounds import is_event, scale, split
+from causal_etl.linking.lexicon import HEADS, IDIOMS, WORDS, Head, any_of, canonical
+from causal_etl.linking.phrases import Phrase
+from causal_etl.records import Event
+
+_UNDONE = re.compile(f"(.+?)の?({any_of({head.name for head in HEADS.values() if head.ends or head.moves < 0})})")
+_PARTS = re.compile(f"(.*?)の?({any_of({head.name for head in HEADS.values()})})")
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """An event in parts. `sign` is -1 when the subject falls, worsens, ends or is denied, and +1 for the reverse."""
+
+    event: Event
+    subject: str
+    head: str
+    sign: int
+
+
+def name_event(subject: str, particle: str, word: str, phrase: Phrase, negated: bool, pointed: bool) -> Frame:
+    """`word` is the head: the phrase's text, or the end of its compound."""
+    if negated and not subject and phrase.kind == "noun" and (quantity := scale(word)) and quantity.rated:
+        subject, word, negated = word, quantity.down, False
+    head, negated = _resolve(subject, word, phrase, negated)
+    if head and not head.name:
+        own, word = split(subject)
+        return name_event(own, "が", word or subject, Phrase("noun", subject), False, pointed)
+    if head:
+        joint = "が" if negated else "" if head.glued else "の"
+        label = subject + joint * bool(subject) + head.name + "しない" * negated
+    else:
+        label = _plain(subject, particle, phrase, negated)
+    label = canonical(label)
+    if label in IDIOMS:
+        label, negated = IDIOMS[label], False
+        subject, word = parts.groups() if (parts := _PARTS.fullmatch(label)) else ("", label)
+        head = HEADS.get(word)
+    sign = head.sign if head else 0
+    event = Event(label, not pointed and _is_specific(label, subject, word, phrase, negated), _is_reversed(label))
+    return Frame(event, subject, head.name if head else word, (-sign or -1) if negated else sign)
+
+
+def name_vague(subject: str, particle: str, phrase: Phrase, negated: bool) -> Frame:
+    """A span whose head says nothing: 影響が出た, 分かった."""
+    label = canonical(_plain(subject, particle, phrase, negated)) if phrase.text else "状況"
+    return Frame(Event(label, False, _is_reversed(label)), subject, "", -negated)
+
+
+def _resolve(subject: str, word: str, phrase: Phrase, negated: bool) -> tuple[Head | None, bool]:
+    """The head that the label uses, and whether it is still negated. A head with no name leaves the subject alone."""
+    head, quantity = HEADS.get(word), scale(subject)
+    if head is None or word in WORDS["standalone"]:
+        still = quantity and quantity.rated and negated and word in WORDS["moving"]
+        return (HEADS[quantity.down], False) if quantity and still else (None, negated)
+    if negated and head.denied is not None and (head.denied or subject):
+        head, negated = HEADS.get(head.denied, Head("")), False
+    if quantity and head.name in ("停滞", "伸び悩み") and not negated:
+        return HEADS[quantity.flat], False
+    if quantity and (way := head.moves or (head.rates if quantity.rated and head.name != "回復" else 0)):
+        return HEADS[quantity.up if way > 0 else quantity.down], negated
+    if (phrase.kind == "adjective" and subject and head.moves) or (negated and phrase.kind != "noun"):
+        return None, negated
+    return head, negated
+
+
+def _plain(subject: str, particle: str, phrase: Phrase, negated: bool) -> str:
+    """The label for a head that the lexicon lacks: a noun phrase where the head is a noun, and a clause otherwise."""
+    text = phrase.text
+    if phrase.kind in ("verb", "adjective"):
+        head = phrase.stem + "ない" if negated and "ない" not in text[-2:] else phrase.voice or text
+    elif negated and phrase.kind == "verbal noun":
+        head = text + ("できない" if phrase.potential else (phrase.stem or "し") + "ない")
+    elif phrase.kind == "copula" and not phrase.active and not is_event(text):
+        head = text + "でない" * negated
+    else:
+        head = text + "がない" * negated
+        particle = {"に": "への", "から": "からの", "への": "への"}.get(particle, "の")
+    return subject + particle * bool(subject) + head
+
+
+def _is_specific(label: str, subject: str, word: str, phrase: Phrase, negated: bool) -> bool:
+    if label in WORDS["vague"] or subject in WORDS["wrappers"]:
+        return False
+    if subject or is_event(label):
+        return True
+    if word in HEADS or phrase.kind in ("verb", "adjective", "copula"):
+        return False
+    return negated or phrase.named or (len(word) > 2 and not scale(word))
+
+
+def _is_reversed(label: str) -> bool:
+    """From the label alone, since an event has one row whatever span named it."""
+    undone = _UNDONE.fullmatch(label)
+    return label.endswith("ない") or bool(undone and not scale(undone[1]) and label not in WORDS["standalone"])
