@@ -1,11 +1,13 @@
 """Find the causal pairs of a text. docs/extraction.md describes the methods."""
 
 from collections.abc import Sequence
-from functools import cache
-from hashlib import blake2b
+from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Protocol
 
+from causal_etl.errors import SettingsError
+from causal_etl.extraction.markers import MarkerExtractor
 from causal_etl.records import Article, Method, Pair, digest
 from causal_etl.text import Document, get_tokenizer
 
@@ -22,22 +24,16 @@ class Extractor(Protocol):
 
 def get_extractor(method: Method = "learned", model: str | None = None) -> Extractor:
     """The headline method starts from the learned pairs; `causal_etl.stories` does the rest."""
-    return _extractor(method == "markers", model)
-
-
-@cache
-def _extractor(markers: bool, model: str | None) -> Extractor:
-    from causal_etl.extraction.markers import MarkerExtractor
-
-    return MarkerExtractor()
+    if method == "markers":
+        return MarkerExtractor()
+    path = Path(model or SHIPPED_MODEL)
+    return _learned(path, _stamp(path))
 
 
 def fingerprint(method: Method = "learned", model: str | None = None) -> str:
     """Changes whenever the pairs of some text may."""
     path = Path(model or SHIPPED_MODEL)
-    if method == "markers" or not path.exists():
-        return digest(VERSION, method)
-    return digest(VERSION, method, blake2b(path.read_bytes()).hexdigest())
+    return digest(VERSION, method, method != "markers" and _checksum(path, _stamp(path)))
 
 
 def extract_pairs(body: str, title: str = "") -> list[Pair]:
@@ -48,3 +44,23 @@ def extract_pairs(body: str, title: str = "") -> list[Pair]:
 def title_pairs(documents: Sequence[Document], model: str | None = None) -> list[list[Pair]]:
     """The pairs inside each title, without the cost of reading the bodies."""
     return get_extractor("learned", model).extract([Document(each.article, each.title, []) for each in documents])
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    """A key for the caches, so that a long-lived process notices a model that was trained again."""
+    if not path.is_file():
+        raise SettingsError(f"model: {path} is not a file. `causal-etl train` makes one.")
+    return path.stat().st_mtime_ns, path.stat().st_size
+
+
+@lru_cache(maxsize=2)
+def _learned(path: Path, stamp: tuple[int, int]) -> Extractor:
+    from causal_etl.extraction.learned import LearnedExtractor
+    from causal_etl.extraction.model import load_model
+
+    return LearnedExtractor(load_model(path))
+
+
+@lru_cache(maxsize=2)
+def _checksum(path: Path, stamp: tuple[int, int]) -> str:
+    return sha256(path.read_bytes()).hexdigest()

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from causal_etl.extraction.pairs import Piece, make_pair
+from causal_etl.extraction.pairs import make_pair
+from causal_etl.extraction.pieces import Piece
 from causal_etl.records import Kind, Pair
 from causal_etl.text import Document, Sentence, Word
 
