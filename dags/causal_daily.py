@@ -1,0 +1,42 @@
+"""Publishes the pairs, stories, topics, links and chains of each Tokyo day.
+
+A scheduled run does the day just ended, and every day that late articles have made stale. A backfill, or a run
+triggered with a date or the parameter `day`, does that day alone.
+"""
+
+from typing import Any
+
+from airflow.sdk import DAG, Param, task_group
+from airflow.timetables.interval import CronDataIntervalTimetable
+from causal_tasks import DAYS, DayTask, default_args
+
+with DAG(
+    "causal_daily",
+    doc_md=__doc__,
+    schedule=CronDataIntervalTimetable("0 0 * * *", timezone="Asia/Tokyo"),
+    catchup=False,
+    max_active_runs=4,
+    default_args=default_args(),
+    params={
+        "day": Param(None, type=["null", "string"], format="date", description="The Tokyo day, as 2011-03-11."),
+        "rebuild": Param(False, type="boolean", description="Redo the run's day even if it is up to date."),
+    },
+    tags={"causal-etl"},
+):
+
+    @task_group(prefix_group_id=False)
+    def publish(days: Any) -> None:
+        stories, topics, link = (
+            DayTask(task_id=name, arguments={"days": days}) for name in ("stories", "topics", "link")
+        )
+        load = DayTask(task_id="load", arguments={"days": days}, outlets=[DAYS])
+        topics >> link
+        [stories, link] >> load
+
+    # One at a time, so that the runs of a backfill read each archive once and do not crowd a publisher's sitemap.
+    ingest = DayTask(task_id="ingest", max_active_tis_per_dag=1)
+    split = DayTask(task_id="split", arguments={"batches": ingest.output})
+    extract = DayTask.partial(task_id="tokenize_and_extract").expand(arguments=split.output)
+    check = DayTask(task_id="check", arguments={"batches": ingest.output}, trigger_rule="none_failed")
+
+    extract >> publish.expand(days=ingest.output) >> check
