@@ -46,12 +46,16 @@ def _lines(rank: int, story: dict[str, Any], evidence: bool) -> Iterator[str]:
     for role, arrow in _ARROWS.items():
         shown = story[role] if evidence else story[role][:_FACTORS_SHOWN]
         for factor in shown:
-            yield f"    {arrow} {factor['weight']:.2f}  {factor['label']}"
+            yield f"    {arrow} {factor['weight']:.2f}  {_label(factor)}"
             for each in factor["evidence"] if evidence else ():
                 origin = _origin(each["source"], each["url"] or each["article_id"])
                 yield f"        {each['sentence']}  [{origin}{', pair ' + each['pair_id'] if each['pair_id'] else ''}]"
         if more := len(story[role]) - len(shown):
             yield f"    {arrow} and {more} more"
+
+
+def _label(factor: dict[str, Any]) -> str:
+    return factor["label"] + ("" if factor["kind"] == "reason" else f" [{factor['kind']}]")
 
 
 def _origin(source: str | None, address: str) -> str:
@@ -60,5 +64,5 @@ def _origin(source: str | None, address: str) -> str:
 
 def _flat(story: dict[str, Any]) -> dict[str, Any]:
     """A story as one row of a spreadsheet."""
-    factors = {role: "; ".join(f"{each['label']} ({each['weight']:.2f})" for each in story[role]) for role in _ARROWS}
+    factors = {role: "; ".join(f"{_label(each)} ({each['weight']:.2f})" for each in story[role]) for role in _ARROWS}
     return story | factors | {"articles": "; ".join(article["id"] for article in story["articles"])}

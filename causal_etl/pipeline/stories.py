@@ -15,7 +15,7 @@ def stories(window: Window) -> list[Story]:
     claims: dict[str, list[Claim]] = defaultdict(list)
     for claim in window.claims:
         claims[claim.article_id].append(claim)
-    items = [Item(each.id, each.day, each.analysis.profile, claims[each.id]) for each in window.articles]
+    items = [Item(each.id, each.day, each.source, each.analysis.profile, claims[each.id]) for each in window.articles]
     return find_stories(items, window.day, window.settings.method)
 
 
@@ -49,7 +49,13 @@ def story_tables(window: Window) -> dict[str, list[Row]]:
             for rank, factor in enumerate(factors, 1):
                 key = owner | {"rank": rank}
                 tables[f"story_{role}s"].append(
-                    key | {"label": factor.label, "weight": factor.weight, "support": len(factor.scores)}
+                    key
+                    | {
+                        "label": factor.label,
+                        "kind": factor.kind,
+                        "weight": factor.weight,
+                        "support": len(factor.scores),
+                    }
                 )
                 tables["story_statements"] += _statement_rows(key | {"role": role}, factor)
     return tables

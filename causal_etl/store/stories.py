@@ -12,8 +12,8 @@ def stories(db: Database, filters: Filters, limit: int | None, phrase: str | Non
 
     Each has `id`, `day`, `first_day`, `subject`, `article_count`, `reports` and three lists:
     `articles` (`id`, `source`, `title`, `url`, `published_at`, `report`), and `causes` and `effects` by weight
-    (`label`, `weight`, `support`, `evidence`). Each piece of evidence has `text`, `field`, `start`, `end`, `sentence`,
-    `score`, `kind`, `modality`, `pair_id`, `article_id`, `source` and `url`.
+    (`label`, `kind`, `weight`, `support`, `evidence`). Each piece of evidence has `text`, `field`, `start`, `end`,
+    `sentence`, `score`, `modality`, `pair_id`, `article_id`, `source` and `url`.
     """
     parameters = filters.parameters() | {"phrase": phrase, "limit": limit, "shown": _SHOWN}
     with db.transaction("ISOLATION LEVEL REPEATABLE READ READ ONLY"):
@@ -63,10 +63,10 @@ def _articles(db: Database, parameters: Row) -> list[Row]:
 def _factors(db: Database, parameters: Row) -> list[Row]:
     return db.rows(
         """
-        SELECT story_id, role, label, weight, support, (
+        SELECT story_id, role, label, kind, weight, support, (
             SELECT json_agg(json_build_object(
                 'text', span_text, 'field', span_field, 'start', span_start, 'end', span_end, 'sentence', sentence,
-                'score', score, 'kind', kind, 'modality', modality, 'pair_id', pair_id, 'article_id', article_id,
+                'score', score, 'modality', modality, 'pair_id', pair_id, 'article_id', article_id,
                 'source', source, 'url', url
             ) ORDER BY position)
             FROM story_evidence AS stated

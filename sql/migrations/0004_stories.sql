@@ -33,6 +33,7 @@ CREATE TABLE story_causes (
     rank     integer,
     day      date NOT NULL,
     label    text NOT NULL,
+    kind     text NOT NULL,
     weight   double precision NOT NULL,
     support  integer NOT NULL,
     PRIMARY KEY (story_id, rank)

@@ -20,14 +20,16 @@ SELECT story_statements.*, articles.source, articles.title, articles.url, articl
 FROM story_statements LEFT JOIN articles ON articles.id = article_id
 WHERE pair_id IS NULL OR pair_key(pair_id) NOT IN (SELECT pair_key(wrong.pair_id) FROM wrong_pairs AS wrong);
 
--- A story's causes and effects, weighed afresh from the evidence that passes the filters. NULL means no filter.
+-- A story's causes and effects, weighed afresh from the evidence that passes the filters.
+-- NULL means the default, as elsewhere: reasons, from any source.
 CREATE OR REPLACE FUNCTION factors_of(
     story text, modalities text[] DEFAULT NULL, kinds text[] DEFAULT NULL, sources text[] DEFAULT NULL,
     meta jsonb DEFAULT NULL, min_confidence double precision DEFAULT NULL
-) RETURNS TABLE (role text, rank integer, label text, weight double precision, support integer, positions integer[])
-STABLE
+) RETURNS TABLE (
+    role text, rank integer, label text, kind text, weight double precision, support integer, positions integer[]
+) STABLE
 BEGIN ATOMIC
-    SELECT role, rank, (array_agg(label ORDER BY position))[1],
+    SELECT role, rank, (array_agg(label ORDER BY position))[1], min(kind),
            round(sum(score::numeric) FILTER (WHERE best), 3)::double precision, count(*) FILTER (WHERE best)::integer,
            array_agg(position ORDER BY position)
     FROM (
@@ -35,7 +37,7 @@ BEGIN ATOMIC
         FROM story_evidence
         WHERE story_id = story
           AND (modalities IS NULL OR modality = ANY (modalities))
-          AND (kinds IS NULL OR kind = ANY (kinds))
+          AND kind = ANY (coalesce(kinds, '{reason}'))
           AND (sources IS NULL OR source = ANY (sources))
           AND (factors_of.meta IS NULL OR story_evidence.meta @> factors_of.meta)
           AND (min_confidence IS NULL OR score >= min_confidence)

@@ -1,0 +1,80 @@
+"""Reduce an article to what grouping compares."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from math import log
+from zlib import crc32
+
+from causal_etl.linking import aliases
+from causal_etl.stories.records import Sketch
+from causal_etl.stories.vectors import Frequencies, unit
+from causal_etl.text import Document, Sentence, Word, content_terms, fold
+
+OPENING = 8
+"""Sentences. News puts its event first; further down come background, links and boilerplate."""
+TERMS = 32
+SHORTEST_UNTITLED = 300
+"""Characters. A shorter text with no title is a comment, and two comments on one topic are no story."""
+
+# A column's name says nothing of the story: 【速報】, 〔外為〕.
+_TAG = re.compile(r"^\s*[【〔［\[＜<][^】〕］\]＞>]{1,16}[】〕］\]＞>]|[【〔［\[][^】〕］\]]{1,16}[】〕］\]]\s*$")
+_NUMBER = r"([\d一二三四五六七八九十]++)"
+_SERIALS = {
+    "part": re.compile(rf"(?:第|vol\.? ?|part ?|その|#){_NUMBER}(?![号日原])"),
+    **{counted: re.compile(_NUMBER + counted) for counted in ("号機", "号(?!機)", "日目", "回戦", "kg級")},
+}
+_CODE = re.compile(r"(?<![a-z\d])(?:[a-z]+-?\d+|\d+(?=[a-z]{2}(?<!km|kg|cm|mm)))[a-z\d]*")
+_DATELINE = re.compile(r"(?<!\d)(\d\d?)日(?![間目ぶ連続])")
+
+
+def sketch(document: Document, frequencies: Frequencies) -> Sketch:
+    opening = document.body[:OPENING]
+    hashes = [crc32(_letters(sentence).encode(errors="replace")) for sentence in opening]
+    if not document.title and len(document.article.body) < SHORTEST_UNTITLED:
+        return Sketch({}, {}, "", [], {}, "", hashes)
+    title_words = _title_words(document)
+    title = dict.fromkeys(map(term_of, title_words))
+    folded = fold(document.article.title)
+    codes = _CODE.findall(folded)
+    counts = Counter(terms(opening[:1])) + Counter(terms(opening))
+    weights = {
+        term: ((1 + log(counts[term]) if term in counts else 0) + (term in title)) * frequencies.idf(term)
+        for term in (*title, *counts)
+    }
+    kept = unit({term: weights[term] for term in sorted(weights, key=lambda term: (-weights[term], term))[:TERMS]})
+    total = sum(map(frequencies.idf, title))
+    dateline = _DATELINE.search(fold(opening[0].text)) if opening else None
+    return Sketch(
+        title={term: round(frequencies.idf(term) / total, 3) for term in title},
+        terms={term: round(weight, 3) for term, weight in kept.items()},
+        mentions=" ".join([*weights, *codes]),
+        names=[term_of(word) for word in title_words if word.pos2 == "固有名詞"] + codes,
+        serials={counted: found[1] for counted, serial in _SERIALS.items() if (found := serial.search(folded))},
+        dateline=dateline[1] if dateline else "",
+        sentences=hashes,
+    )
+
+
+def terms(sentences: Iterable[Sentence]) -> Iterator[str]:
+    return (term for sentence in sentences for term in map(term_of, sentence.words) if term)
+
+
+@lru_cache(maxsize=1 << 16)
+def term_of(word: Word) -> str:
+    """A content word in the spelling that labels use, or an empty string."""
+    if not content_terms([word]) or word.pos2 == "非自立可能" or word.pos3 == "助数詞可能":
+        return ""
+    return aliases().get(word.base, word.base)
+
+
+def _title_words(document: Document) -> list[Word]:
+    """The content words outside the title's tags, or inside them if it has no others."""
+    tags = [range(*tag.span()) for tag in _TAG.finditer(document.article.title)]
+    placed = [(word, end) for s in document.title for word, end in zip(s.words, s.ends, strict=True) if term_of(word)]
+    return [word for word, end in placed if not any(end - 1 in tag for tag in tags)] or [word for word, _ in placed]
+
+
+def _letters(sentence: Sentence) -> str:
+    return "".join(filter(str.isalnum, fold(sentence.text)))

@@ -1,0 +1,140 @@
+"""Rebuild causal_etl/stories/model.json: python -m training.headline DATA_FOLDER
+
+Nothing here sees the test part of the data folder's labels, or its articles.
+"""
+
+import sys
+from bisect import bisect_left, bisect_right
+from itertools import groupby
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from scipy.special import expit
+
+from benchmarks.common import read_lines
+from causal_etl.records import Article, Pair, Span
+from causal_etl.stories.classifier import SPLITTING_CLUES, Classifier, best_clues, clue_scores
+from causal_etl.stories.descriptions import clauses
+from causal_etl.stories.model import PATH, Model
+from causal_etl.stories.roles import Headline
+from causal_etl.stories.sketches import terms
+from causal_etl.stories.titles import read_subject, title_parts
+from causal_etl.stories.vectors import Frequencies
+from causal_etl.text import get_tokenizer
+from training.extractor_data import articles, reference_labels, without_test_part
+
+LABELS = Path(__file__).parents[1] / "labels"
+RIDGE = 0.3
+
+
+def cut_descriptions(document, labels):
+    """The paper's training set: each cause with its cue, and the rest of the body cut at punctuation.
+
+    Gives the words of each, and the labels whose cause it is: none for the rest. An optional cause is neither.
+    """
+    reasons = [label for label in labels if label["kind"] == "reason" and label["cause"]["field"] == "body"]
+    for sentence in document.body:
+        causes, taken = {}, set()
+        for label in reasons:
+            start, end = _with_cue(label)
+            if sentence.start < end <= sentence.end:
+                first, stop = bisect_right(sentence.ends, start), bisect_left(sentence.ends, end) + 1
+                taken.update(range(first, stop))
+                if not label.get("optional"):
+                    causes.setdefault((first, stop), []).append(label)
+        for (first, stop), own in causes.items():
+            yield sentence.words[first:stop], own
+        for is_taken, run in groupby(range(len(sentence.words)), taken.__contains__):
+            words = [sentence.words[at] for at in run]
+            yield from ((words[first:stop], []) for first, stop in clauses(words) if not is_taken)
+
+
+def _with_cue(label):
+    cause, cue = label["cause"], label.get("cue")
+    follows = cue and cue["field"] == "body" and cue["start"] == cause["end"]
+    return cause["start"], cue["end"] if follows else cause["end"]
+
+
+def train_classifier(descriptions):
+    causes, others = ([words for words, own in descriptions if bool(own) == wanted] for wanted in (True, False))
+    return Classifier.train(causes, others)
+
+
+def title_clues(news):
+    causes, others = [], []
+    for row in (row for path in sorted((LABELS / "titles").glob("*.jsonl")) for row in read_lines(path)):
+        title = row["title"] if "title" in row else news[row["id"]].title
+        for part, last in title_parts(get_tokenizer().document(Article("", "", title))):
+            (causes if any(end == part.end for _, end in row["causes"]) else others).append([last])
+    return best_clues(clue_scores(causes, others, tail=1), SPLITTING_CLUES)
+
+
+def as_pair(article, label):
+    def span(stretch):
+        field, start, end = stretch["field"], stretch["start"], stretch["end"]
+        return Span(field, start, end, getattr(article, field)[start:end])
+
+    cue = span(label["cue"]).text if label.get("cue") else ""
+    cause, effect = span(label["cause"]), span(label["effect"])
+    return Pair(
+        article.id, label["kind"], cue, 1, "fact", "learned", cause, effect, omitted=label.get("omitted", False)
+    )
+
+
+def role_examples(documents, labels, clues, frequencies):
+    """Signs and answers for "the effect is the subject", then for "the cause is the subject"."""
+    headlines = {
+        key: Headline(document, subject, frequencies)
+        for key, document in documents.items()
+        if (subject := read_subject(document, clues))
+    }
+    of_effects, of_causes = [], []
+    for key, label in [(each, label) for each in labels if each in headlines for label in labels[each]]:
+        pair = as_pair(documents[key].article, label)
+        if pair.kind in ("reason", "purpose") and pair.cause.field == pair.effect.field == "body":
+            of_effects.append((headlines[key].signs(pair, pair.effect, pair.cause), label.get("headline", False)))
+    for row in read_lines(LABELS / "stories" / "subject-as-cause.jsonl"):
+        pair = as_pair(documents[row["id"]].article, row["pair"])
+        of_causes.append((headlines[row["id"]].signs(pair, pair.cause, pair.effect), row["subject"]))
+    return of_effects, of_causes
+
+
+def logistic_weights(examples):
+    """Newton's method, with a ridge penalty."""
+    x = np.array([list(signs.values()) for signs, _ in examples], dtype=float)
+    y = np.array([answer for _, answer in examples], dtype=float)
+    weights, ridge = np.zeros(x.shape[1]), RIDGE * np.eye(x.shape[1])
+    for _ in range(25):
+        p = expit(x @ weights)
+        weights -= np.linalg.solve((x.T * p * (1 - p)) @ x + ridge, x.T @ (p - y) + ridge @ weights)
+    return dict(zip(examples[0][0], weights.round(3).tolist(), strict=True))
+
+
+def training_set(folder):
+    texts = without_test_part(folder, "wikinews") | articles(folder, "written")
+    rows = reference_labels(folder, "wikinews", test=False)
+    rows += [row for name in ("wikinews", "written") for row in read_lines(LABELS / "pairs" / f"{name}.jsonl")]
+    documents = {key: get_tokenizer().document(article) for key, article in texts.items()}
+    return documents, {row["id"]: row["pairs"] for row in rows if row["id"] in documents}
+
+
+def main(folder):
+    documents, labels = training_set(folder)
+    descriptions = [each for key in labels for each in cut_descriptions(documents[key], labels[key])]
+    clues = title_clues({key: document.article for key, document in documents.items()})
+    by_article = Frequencies.of([list(terms(document.title + document.body)) for document in documents.values()])
+    model = Model(
+        clues,
+        train_classifier(descriptions),
+        *map(logistic_weights, role_examples(documents, labels, clues, by_article)),
+        Frequencies.of([[word.base for word in words] for words, _ in descriptions]),
+        by_article,
+    )
+    PATH.write_bytes(msgspec.json.encode(model) + b"\n")
+    print(f"{PATH.name}: {len(labels):,} articles, {len(descriptions):,} descriptions")
+    print("Title clues:", *clues, "\nBody clues:", *list(model.classifier.clues)[:SPLITTING_CLUES])
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
