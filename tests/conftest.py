@@ -3,14 +3,22 @@
 import os
 import subprocess
 import sys
+from datetime import datetime
 from uuid import uuid4
 
 import pytest
 from hypothesis import settings as hypothesis_settings
 
+from causal_etl.bundled import bundled
+from causal_etl.ingest import read_articles
+from causal_etl.pipeline.ingest import ingest
+from causal_etl.pipeline.run import plan, run
+from causal_etl.records import Article
 from causal_etl.settings import Settings
 from causal_etl.store import connect
 from causal_etl.store.server import Server
+
+SAMPLE = bundled("examples") / "sample.jsonl"
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
@@ -77,3 +85,31 @@ def run_cli(settings, *arguments, **options):
 @pytest.fixture
 def cli(settings):
     return lambda *arguments, **options: run_cli(settings, *arguments, **options)
+
+
+def pytest_itemcollected(item):
+    if "database_url" in item.fixturenames:
+        item.add_marker("database")
+
+
+PUBLISHED = (
+    "articles days pairs pair_edges events edges topics links chains chain_steps stories story_articles story_causes"
+).split()
+
+
+def snapshot(db):
+    """Every published row, in an order that does not depend on how it got there."""
+    return {table: sorted(db.column(f"SELECT each::text FROM {table} AS each")) for table in PUBLISHED}
+
+
+def article(id, body, day="2011-03-11", **fields):
+    return Article(id, body, published_at=datetime.fromisoformat(f"{day}T12:00+09:00"), **fields)
+
+
+def sample_articles():
+    return list(read_articles([str(SAMPLE)]))
+
+
+def ingest_and_run(db, articles=(), **range_):
+    ingest(db, articles)
+    return run(db, plan(db, **range_))

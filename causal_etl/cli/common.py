@@ -2,8 +2,8 @@
 
 import re
 import sys
-from collections.abc import Callable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import date
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
@@ -92,9 +92,11 @@ column_option = click.option(
 )
 
 
-def open_database(**flags: Any) -> "AbstractContextManager[Database]":
+@contextmanager
+def open_database(**flags: Any) -> Iterator["Database"]:
     """The database that the settings name, with these flags over them."""
     from causal_etl.settings import load_settings
     from causal_etl.store import connect
 
-    return connect(load_settings(**flags))
+    with connect(load_settings(**flags)) as db, db.interruptible():
+        yield db

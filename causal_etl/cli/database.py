@@ -13,16 +13,19 @@ if TYPE_CHECKING:
     from causal_etl.store.server import Server
 
 _DAY_COLUMNS = ["day", "state", "articles", "pairs", "links", "chains", "topics", "method"]
+_FEED_COLUMNS = ["url", "state", "quiet", "last_success", "newest_item", "waiting", "last_error", "last_error_at"]
 _DAYS_SHOWN = 31
 
 
 @app.command()
 @day_range
+@click.option("--feeds", "only_feeds", is_flag=True, help="The feeds alone; CSV and JSON otherwise hold the days.")
 @format_option
-def status(from_day: date | None, to_day: date | None, form: str) -> None:
+def status(from_day: date | None, to_day: date | None, only_feeds: bool, form: str) -> None:
     """Each day's state and counts, and each feed's health."""
     from collections import Counter
 
+    from causal_etl.pipeline.crawl import feed_health
     from causal_etl.pipeline.run import day_states
     from causal_etl.store import answers
 
@@ -34,6 +37,11 @@ def status(from_day: date | None, to_day: date | None, form: str) -> None:
             if (state := states.get(row["day"]))
         ]
         refused = answers.count_refused(db)
+        feeds = feed_health(db, db.settings)
+    feeds = [feed | {"state": "failing" if feed["failing"] else "quiet" if feed["quiet"] else "ok"} for feed in feeds]
+    if only_feeds:
+        show(feeds, form, _FEED_COLUMNS)
+        return
     if form != "table":
         show(rows, form, [*_DAY_COLUMNS, "stale", "outdated"])
         return
@@ -45,6 +53,9 @@ def status(from_day: date | None, to_day: date | None, form: str) -> None:
         click.echo(f"The last {len(shown)} days are shown; --from and --to choose others.")
     if refused:
         click.echo(f"{refused:,} refused records are listed in the table `refused`.")
+    if feeds:
+        click.echo()
+        show(feeds, form, _FEED_COLUMNS)
 
 
 @app.group()

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -61,6 +62,8 @@ def _aligned(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Iterator[
 def _text(value: Any) -> str:
     if isinstance(value, list):
         return ", ".join(map(_text, value))
+    if isinstance(value, datetime):
+        return value.isoformat(" ", "seconds")
     return "" if value is None else printable(value)
 
 

@@ -12,6 +12,7 @@ import click
 
 from causal_etl.cli.answers import print_chains
 from causal_etl.cli.common import app, column_option, day_range, extractor_options, open_database, say
+from causal_etl.cli.crawl import crawl_feeds
 from causal_etl.cli.output import progress_bars, show_table
 from causal_etl.records import Refusal
 
@@ -49,7 +50,7 @@ def run(
                 whole = _ingest(db, files, columns)
                 _list_days(db, from_day, to_day, rebuild)
         else:
-            whole = _ingest(db, files, columns) if files else _crawl(db, from_day, to_day)
+            whole = _ingest(db, files, columns) if files else crawl_feeds(db, None, from_day, to_day)
             _run_days(db, from_day, to_day, rebuild)
             print_chains(db, from_day, to_day, _CHAINS_SHOWN)
     sys.exit(not whole)
@@ -116,10 +117,6 @@ def _ingest(db: "Database", files: Sequence[str], columns: Mapping[str, str]) ->
     if counts["refused"] > _REFUSALS_SHOWN:
         say('For all that was refused: causal-etl sql "SELECT * FROM refused"')
     return not counts["refused"]
-
-
-def _crawl(db: "Database", from_day: date | None, to_day: date | None) -> bool:
-    return True
 
 
 def _run_days(db: "Database", from_day: date | None, to_day: date | None, rebuild: bool) -> None:

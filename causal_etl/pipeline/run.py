@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import partial
 
+from causal_etl.ingest import canonical_url
 from causal_etl.pipeline.extract import extract
 from causal_etl.pipeline.load import load
 from causal_etl.pipeline.window import open_window, recipe
@@ -79,7 +80,8 @@ def _run_days(settings: Settings, batch: list[DayState]) -> Counter[str]:
 
 def forget(db: Database, ids: Sequence[str], sources: Sequence[str], progress: Progress = no_progress) -> Counter[str]:
     """Remove articles for good, and redo the published days that may quote them."""
-    removed = articles.forget(db, ids, sources)
+    urls = [canonical_url(id_) for id_ in ids if id_.lower().startswith(("http://", "https://"))]
+    removed = articles.forget(db, [*ids, *urls], sources)
     days.discard_staged(db)
-    # Every stale one, and not only those of `removed`, so that running it again finishes an interrupted removal.
-    return Counter(removed=len(removed)) + run(db, [state for state in plan(db) if state.published], progress)
+    # Every stale one, and not only those just touched, so that running it again finishes an interrupted removal.
+    return Counter(removed=removed) + run(db, [state for state in plan(db) if state.published], progress)

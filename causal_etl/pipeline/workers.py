@@ -41,14 +41,13 @@ def batches(items: Iterable[T], weight: Callable[[T], int], limit: int) -> Itera
 
 def parallel_map(function: Callable[[T], R], items: Iterable[T], workers: int | None = None) -> Iterator[R]:
     """Like `map`, on `workers` processes (default: every core). A single item is not worth starting one."""
-    workers = workers or _cores()
+    workers = workers or cores()
     items = iter(items)
     head = list(islice(items, 2))
     if workers == 1 or len(head) < 2:
         yield from map(function, chain(head, items))
         return
-    # Spawned workers inherit no connection, lock or signal handler.
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+    pool = process_pool(workers)
     running: deque[Future[R]] = deque()
     try:
         for item in chain(head, items):
@@ -63,7 +62,12 @@ def parallel_map(function: Callable[[T], R], items: Iterable[T], workers: int | 
         pool.shutdown(cancel_futures=True)
 
 
-def _cores() -> int:
+def process_pool(workers: int) -> ProcessPoolExecutor:
+    """Spawned workers, which inherit no connection, lock or signal handler."""
+    return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
+
+
+def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 

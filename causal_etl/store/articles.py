@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import date
 from typing import NamedTuple
 
 from causal_etl.records import Article, Place, Refusal
@@ -90,17 +89,17 @@ def note_refusals(db: Database, reread: Iterable[str], refusals: Sequence[Refusa
         db.copy("refused", [{"file": r.place.file, "row": r.place.row, "reason": r.reason} for r in refusals])
 
 
-def forget(db: Database, ids: Sequence[str], sources: Sequence[str]) -> list[tuple[date, str | None]]:
-    """Remove articles, and bar them from coming back. Gives the day and URL of each."""
+def forget(db: Database, ids: Sequence[str], sources: Sequence[str]) -> int:
+    """Remove articles, and bar them from coming back. Gives their number."""
     with db.transaction():
         db.lock("articles")
         removed = db.rows(
             "DELETE FROM articles WHERE id = ANY(%(ids)s) OR url = ANY(%(ids)s) OR source = ANY(%(sources)s) "
-            "RETURNING id, url, day, source",
+            "RETURNING id, url",
             {"ids": list(ids), "sources": list(sources)},
         )
-        barred = {("source", source) for source in sources} | {("id", id_) for id_ in ids}
-        barred |= {(kind, row[kind]) for row in removed if row["source"] not in sources for kind in ("id", "url")}
+        barred = {("source", source) for source in sources} | {(kind, id_) for id_ in ids for kind in ("id", "url")}
+        barred |= {(kind, row[kind]) for row in removed for kind in ("id", "url")}
         barred -= set(db.table("SELECT kind, value FROM forgotten")[1])
         db.copy("forgotten", [{"kind": kind, "value": value} for kind, value in barred if value])
-    return [(row["day"], row["url"]) for row in removed]
+    return len(removed)

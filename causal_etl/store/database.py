@@ -2,6 +2,9 @@
 
 import io
 import re
+import signal
+import socket
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -113,6 +116,26 @@ class Database:
             self.execute("SAVEPOINT rehearsal")
             yield
             self.execute("ROLLBACK TO rehearsal")
+
+    @contextmanager
+    def interruptible(self) -> Iterator[None]:
+        """Let Ctrl-C cancel the running statement, which Python would otherwise wait for. Main thread only."""
+        receiver, sender = socket.socketpair()
+        sender.setblocking(False)
+
+        def cancel_on_signal() -> None:
+            with receiver, suppress(psycopg2.Error):
+                while number := receiver.recv(1):
+                    if number[0] in (signal.SIGINT, signal.SIGTERM):
+                        self.raw.cancel()
+
+        threading.Thread(target=cancel_on_signal, daemon=True).start()
+        with sender:
+            former = signal.set_wakeup_fd(sender.fileno())
+            try:
+                yield
+            finally:
+                signal.set_wakeup_fd(former)
 
     def lock(self, name: str) -> None:
         """Wait for a lock that this schema's users share, and hold it until the transaction ends."""

@@ -72,11 +72,11 @@ def publish(
         db.execute("; ".join(f"DELETE FROM {table} WHERE day = %(day)s" for table in tables), {"day": day})
         for table, rows in tables.items():
             db.copy(table, rows)
-        _update_events(db, events, former)
+        update_events(db, events, former)
     return True
 
 
-def _update_events(db: Database, events: Collection[Event], former: list[str]) -> None:
+def update_events(db: Database, events: Collection[Event], former: list[str]) -> None:
     """Days share their events. Under one lock, none drops an event that another is about to use."""
     by_id = {event.id: event for event in events}
     db.lock("events")

@@ -1,6 +1,7 @@
 """The words that carry a text's content, in one spelling."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from causal_etl.text.tokens import Word
 
@@ -9,6 +10,7 @@ _EMPTY = frozenset(
     "こと 事 もの 物 ため 為 とき 時 ところ 所 よう 様 ほう 方 ほか 他 うち 中 等 まま わけ はず せい "
     "する ある いる なる できる いう 言う おる よる くる 来る いく 行く おこなう 行う ない 無い".split()
 )
+_MEASURES = ("助数詞可能", "副詞可能")
 
 
 def content_terms(words: Iterable[Word]) -> list[str]:
@@ -17,8 +19,24 @@ def content_terms(words: Iterable[Word]) -> list[str]:
 
 
 def noun_terms(words: Iterable[Word]) -> list[str]:
-    """Nouns other than numbers and counters: what topics and stories are made of."""
-    return [word.base for word in words if word.pos == "名詞" and word.pos2 != "数詞" and _tells(word)]
+    """Nouns other than numbers, counters and times, with their suffix (自動車): what topics and stories are made of."""
+    nouns: list[str] = []
+    after_noun = False
+    for word in words:
+        if after_noun and _completes(word):
+            nouns[-1] += word.base
+        if after_noun := _is_noun(word):
+            nouns.append(word.base)
+    return nouns
+
+
+@lru_cache(1 << 17)
+def _is_noun(word: Word) -> bool:
+    return word.pos == "名詞" and word.pos2 != "数詞" and word.pos3 not in _MEASURES and _tells(word)
+
+
+def _completes(word: Word) -> bool:
+    return word.pos == "接尾辞" and word.pos3 == "一般" and len(word.base) == 1 and word.base not in "大中等ら"
 
 
 def _tells(word: Word) -> bool:

@@ -21,6 +21,11 @@ from causal_etl.text.sentences import sentence_bounds
 
 # MeCab stops at a NUL and cannot take a lone surrogate; a tab or line break would break its output into fields.
 _UNREADABLE = re.compile("[\x00-\x1f\ud800-\udfff]")
+# macOS often saves が as か and a combining mark, which the dictionary does not know.
+_DECOMPOSED = re.compile(
+    "[うかきくけこさしすせそたちつてとはひふへほウカキクケコサシスセソタチツテトハヒフヘホ]\u3099|[はひふへほハヒフヘホ]\u309a"
+)
+_UNUSUAL = re.compile("[\x00-\x1f\ud800-\udfff\u3099\u309a]")
 _FORMAT = r'-O "" -F "%M\\t%H\\n" -U "%M\\t%H\\n" -E ""'
 _REMEMBERED_WORDS = 200_000
 _WIDTH = attrgetter("width")
@@ -65,7 +70,8 @@ class Sentence:
 
     def offset(self, index: int) -> int:
         """Where a word starts in the field."""
-        return self.ends[index] - len(self.words[index].surface)
+        word = self.words[index]
+        return (self.ends[index - 1] if index else self.start) + word.width - len(word.surface)
 
     def span(self, first: int, stop: int) -> Span:
         """The span of `words[first:stop]`."""
@@ -116,8 +122,10 @@ class Tokenizer:
 
     def words(self, text: str) -> list[Word]:
         """The words of a sentence or span. Longer text goes through `sentences`."""
+        if _UNUSUAL.search(text):
+            text = _DECOMPOSED.sub(lambda kana: unicodedata.normalize("NFC", kana[0]), _UNREADABLE.sub(" ", text))
         with self._lock:
-            lines = self._tagger.parse(_UNREADABLE.sub(" ", text)).split("\n")
+            lines = self._tagger.parse(text).split("\n")
         return list(map(self._words.__getitem__, lines[:-1]))
 
     def sentences(self, text: str, field: Field = "body") -> list[Sentence]:
@@ -126,6 +134,9 @@ class Tokenizer:
             piece = text[start:end]
             if words := self.words(piece):
                 ends = list(accumulate(map(_WIDTH, words), initial=start))[1:]
+                if "\u3099" in piece or "\u309a" in piece:
+                    for mark in _DECOMPOSED.finditer(text, start, end):
+                        ends = [at + (at > mark.start()) for at in ends]
                 found.append(Sentence(field, start, piece, words, ends))
         return found
 

@@ -14,9 +14,10 @@ from gensim.matutils import dirichlet_expectation
 from gensim.models import HdpModel
 from numpy.typing import NDArray
 
-_GIBBS = {"alpha": 0.1, "gamma": 1.0, "initial_k": 10}
-_GIBBS_ITERATIONS = 50
-_LIVE_SHARE = 0.005
+_GIBBS = {"alpha": 0.05, "gamma": 1.0, "initial_k": 25}
+_GIBBS_ITERATIONS = 100
+_LIVE_SHARE = 0.007
+_LIVE_DOCUMENTS = 4
 
 
 def fit_hdp(documents: Sequence[Sequence[str]], seed: int) -> tuple[list[str], NDArray[np.float64]]:
@@ -29,7 +30,8 @@ def fit_hdp(documents: Sequence[Sequence[str]], seed: int) -> tuple[list[str], N
     model.m_lambda_sum = model.m_lambda.sum(axis=1)
     model.m_Elogbeta = dirichlet_expectation(model.m_eta + model.m_lambda)
     model.m_D = len(corpus)
-    model.update(corpus)
+    with np.errstate(invalid="ignore"):  # its test of convergence divides 0 by 0 when there is one topic
+        model.update(corpus)
     model.update_expectations()
     return [dictionary[word] for word in range(len(dictionary))], model.get_topics()
 
@@ -46,4 +48,5 @@ def _gibbs_counts(documents: Sequence[Sequence[str]], dictionary: Dictionary, se
     for document, sampled in zip(documents, sampler.docs, strict=True):
         np.add.at(counts, (sampled.topics, dictionary.doc2idx(document)), 1)
         leads[np.bincount(sampled.topics).argmax()] += 1
-    return counts[[topic for topic, led in leads.most_common() if led >= _LIVE_SHARE * len(documents)]]
+    least = min(max(_LIVE_DOCUMENTS, _LIVE_SHARE * len(documents)), max(leads.values()))
+    return counts[[topic for topic, led in leads.most_common() if led >= least]]

@@ -120,7 +120,7 @@ BEGIN
         IF goal IS NULL THEN
             seen := seen || ARRAY(SELECT event FROM unnest(frontier));
         END IF;
-        frontier := ARRAY(SELECT answer FROM unnest(frontier) AS answer WHERE NOT arrived AND reach IS NOT NULL);
+        frontier := ARRAY(SELECT answer FROM unnest(frontier) AS answer WHERE NOT arrived);
     END LOOP;
 END $$;
 
