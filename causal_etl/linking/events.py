@@ -33,7 +33,9 @@ def _clause_ends(phrases: list[Phrase]) -> list[int]:
     for at in range(len(phrases) - 2, -1, -1):
         phrase = phrases[at]
         if phrase.kind == "noun":
-            if phrase.comma and phrase.text in _WRAPPERS:
+            if phrase.comma and phrase.text in ("ほか", "うえ") and at and phrases[at - 1].attributive:
+                ends.append(at - 1)
+            elif phrase.comma and phrase.text in _WRAPPERS:
                 break
         elif phrase.form.startswith(("連用", "終止")) and phrase.particle in ("", "て", "で", "たり", "し"):
             follows = phrase.verbal and phrase.form.startswith("連用") and _has_subject(phrases[at + 1 : at + 3])
@@ -77,6 +79,9 @@ def _carried(phrases: list[Phrase], at: int, negated: bool) -> int | None:
         return at - 1 if clause or (modified and is_event(before.text)) else None
     if text in _EMPTY and phrase.kind in ("noun", "copula"):
         return at - 1 if before.attributive or modified else _argument(phrases, at)
+    goal = before.particle in _GOAL or (before.particle == "で" and before.text in HEADS and text == "推移")
+    if text in WORDS["becoming"] and goal and before.text and not (before.named or before.comma):
+        return at - 1
     if text in _LIGHT:
         if text in WORDS["hanging"] and before.text != "拍車":
             return None
@@ -85,12 +90,11 @@ def _carried(phrases: list[Phrase], at: int, negated: bool) -> int | None:
         quoted = before.particle.startswith("と") or (
             before.kind != "noun" and before.particle in ("", "の", "のが", "のは")
         )
-        becomes = text in WORDS["becoming"] and before.particle in _GOAL and not before.named
-        return at - 1 if before.text and not before.comma and (quoted or becomes) else _argument(phrases, at)
+        return at - 1 if before.text and not before.comma and quoted else _argument(phrases, at)
     if text in WORDS["intense"] or (text in HEADS and HEADS[text].moves > 0):
         subject = _subject(phrases, at)
         noun = "" if subject is None else phrases[subject].text
-        if noun in _WRAPPERS or (is_event(noun) and not scale(noun) and not phrase.negated):
+        if noun in _WRAPPERS or ((is_event(noun) or noun in HEADS) and not scale(noun) and not phrase.negated):
             return subject
         if subject and noun in WORDS["holders"] and phrases[subject - 1].attributive and phrases[subject - 1].verbal:
             return subject - 1
@@ -133,8 +137,8 @@ def _headed(phrases: list[Phrase], at: int, negated: bool) -> tuple[list[Frame],
 
 def _shares(noun: str, head: Phrase, adjacent: bool) -> bool:
     """Whether a listed noun is one more subject (売上や客数の減少), and no event of its own (円高や客数の減少)."""
-    if is_event(noun):
-        return head.kind != "noun" and not split(noun)[1]
+    if is_event(noun) or noun in HEADS:
+        return head.kind != "noun" and not split(noun)[1] and noun not in HEADS
     return bool(scale(noun)) or (adjacent and (head.kind != "noun" or head.active or head.text in HEADS))
 
 

@@ -40,7 +40,7 @@ def name_event(subject: str, particle: str, word: str, phrase: Phrase, negated: 
         label, negated = IDIOMS[label], False
         subject, word = parts.groups() if (parts := _PARTS.fullmatch(label)) else ("", label)
         head = HEADS.get(word)
-    sign = head.sign if head else 0
+    sign = head.sign if head else HEADS[word].moves if phrase.kind == "adjective" and word in HEADS else 0
     event = Event(label, not pointed and _is_specific(label, subject, word, phrase, negated), _is_reversed(label))
     return Frame(event, subject, head.name if head else word, (-sign or -1) if negated else sign)
 
@@ -54,7 +54,7 @@ def name_vague(subject: str, particle: str, phrase: Phrase, negated: bool) -> Fr
 def _resolve(subject: str, word: str, phrase: Phrase, negated: bool) -> tuple[Head | None, bool]:
     """The head that the label uses, and whether it is still negated. A head with no name leaves the subject alone."""
     head, quantity = HEADS.get(word), scale(subject)
-    if head is None or word in WORDS["standalone"]:
+    if head is None or word in WORDS["standalone"] or (word in WORDS["figurative"] and subject and not quantity):
         still = quantity and quantity.rated and negated and word in WORDS["moving"]
         return (HEADS[quantity.down], False) if quantity and still else (None, negated)
     if negated and head.denied is not None and (head.denied or subject):

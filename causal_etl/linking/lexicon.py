@@ -75,6 +75,7 @@ HEADS = {
     for name, row in _TABLES["heads"].items()
     for word in (name, *row["words"].split())
 }
+OPPOSITES = frozenset(frozenset(couple.split("/")) for couple in _TABLES["opposites"].split())
 WORDS = {name: frozenset(words.split()) for name, words in _TABLES["words"].items()}
 
 _ALIAS = re.compile(any_of(ALIASES), re.IGNORECASE | re.ASCII)

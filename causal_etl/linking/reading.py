@@ -20,9 +20,9 @@ CONCEPTS = 12
 _UNTELLING = WORDS["light"] | WORDS["wrappers"] | WORDS["anyone"]
 _NUMBER = re.compile(r"[0-9][0-9.,万億千]*[^0-9ぁ-ん、,~〜\s]?")
 
-# Asides, and hedges whose ない negates nothing.
+# Asides, hedges whose ない negates nothing, and the commas of numbers.
 _ASIDE = re.compile(
-    r"\([^()]*\)|かも(?:しれ|知れ)(?:ない|ません|ず)|の?で(?:は)?ない(?:だろう|でしょう)?か(?!ら|っ)|に(?:違い|ちがい)ない|しかない"
+    r"\([^()]*\)|かも(?:しれ|知れ)(?:ない|ません|ず)|の?で(?:は)?ない(?:だろう|でしょう)?か(?!ら|っ)|に(?:違い|ちがい)ない|しかない|かねない|(?<=[0-9]),(?=[0-9]{3})"
 )
 
 
@@ -60,7 +60,7 @@ def read_span(text: str) -> Reading:
         terms=tuple(dict.fromkeys(content_terms(words))),
         concepts=tuple(concepts)[:CONCEPTS],
         names=tuple(dict.fromkeys(names)),
-        pointed=any(phrase.pointed for phrase in phrases[-3:]),
+        pointed=any(phrase.pointed and bool(phrase.text) for phrase in phrases[-3:]),
     )
 
 
