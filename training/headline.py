@@ -10,14 +10,16 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks.common import read_lines
 from causal_etl.records import Article, Pair, Span
 from causal_etl.stories.classifier import SPLITTING_CLUES, Classifier, best_clues, clue_scores
 from causal_etl.stories.descriptions import clauses
+from causal_etl.stories.headline import matrix
 from causal_etl.stories.model import PATH, Model
-from causal_etl.stories.roles import Headline
+from causal_etl.stories.signs import Headline
 from causal_etl.stories.sketches import terms
 from causal_etl.stories.titles import read_subject, title_parts
 from causal_etl.stories.vectors import Frequencies
@@ -26,6 +28,7 @@ from training.extractor_data import articles, reference_labels, without_test_par
 
 LABELS = Path(__file__).parents[1] / "labels"
 RIDGE = 0.3
+LEAST_WEIGHT = 0.1
 
 
 def cut_descriptions(document, labels):
@@ -89,26 +92,33 @@ def role_examples(documents, labels, clues, frequencies):
         for key, document in documents.items()
         if (subject := read_subject(document, clues))
     }
-    of_effects, of_causes = [], []
-    for key, label in [(each, label) for each in labels if each in headlines for label in labels[each]]:
-        pair = as_pair(documents[key].article, label)
-        if pair.kind in ("reason", "purpose") and pair.cause.field == pair.effect.field == "body":
-            of_effects.append((headlines[key].signs(pair, pair.effect, pair.cause), label.get("headline", False)))
-    for row in read_lines(LABELS / "stories" / "subject-as-cause.jsonl"):
-        pair = as_pair(documents[row["id"]].article, row["pair"])
-        of_causes.append((headlines[row["id"]].signs(pair, pair.cause, pair.effect), row["subject"]))
-    return of_effects, of_causes
+
+    def example(key, label, answer, order):
+        pair, headline = as_pair(documents[key].article, label), headlines[key]
+        return headline.signs(pair, *[headline.side(pair.effect), headline.side(pair.cause)][::order]), answer
+
+    of_effects = [
+        example(key, label, label.get("headline", False), 1)
+        for key in headlines
+        for label in labels.get(key, ())
+        if label["kind"] in ("reason", "purpose") and label["cause"]["field"] == label["effect"]["field"] == "body"
+    ]
+    rows = read_lines(LABELS / "stories" / "subject-as-cause.jsonl")
+    return of_effects, [example(row["id"], row["pair"], row["subject"], -1) for row in rows]
 
 
 def logistic_weights(examples):
-    """Newton's method, with a ridge penalty."""
-    x = np.array([list(signs.values()) for signs, _ in examples], dtype=float)
-    y = np.array([answer for _, answer in examples], dtype=float)
-    weights, ridge = np.zeros(x.shape[1]), RIDGE * np.eye(x.shape[1])
-    for _ in range(25):
-        p = expit(x @ weights)
-        weights -= np.linalg.solve((x.T * p * (1 - p)) @ x + ridge, x.T @ (p - y) + ridge @ weights)
-    return dict(zip(examples[0][0], weights.round(3).tolist(), strict=True))
+    """With a ridge penalty. Weights too small to matter are left out."""
+    names = dict.fromkeys(name for signs, _ in examples for name in signs)
+    x, y = matrix([signs for signs, _ in examples]), np.array([answer for _, answer in examples], dtype=float)
+
+    def loss(weights):
+        z = x @ weights
+        value = np.logaddexp(0, z).sum() - y @ z + RIDGE * weights @ weights / 2
+        return value, x.T @ (expit(z) - y) + RIDGE * weights
+
+    weights = minimize(loss, np.zeros(len(names)), jac=True, method="L-BFGS-B", options={"ftol": 1e-12}).x
+    return {name: round(w, 2) for name, w in zip(names, weights.tolist(), strict=True) if abs(w) >= LEAST_WEIGHT}
 
 
 def training_set(folder):

@@ -1,77 +1,90 @@
-"""The default method's causes and effects of a story, from its articles' pairs."""
+"""The default method: a story's causes and effects, from the pairs of all its articles."""
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
-from causal_etl.linking import Reading, same_event
+from causal_etl.linking import Claim, Reading, read_span
+from causal_etl.linking.matching import same_events, vetoed
 from causal_etl.stories.grouping import Group, covered
 from causal_etl.stories.merging import merge, typical
+from causal_etl.stories.model import shipped
 from causal_etl.stories.records import Factor, Item, Statement
+from causal_etl.stories.vectors import dot, unit
 
-SURE = 0.5
+SURE = 0.4
 SAME = 0.5
-MOST_WORDINGS = 60
-"""A story's best wordings are compared with one another. Any further ones join only an equal label."""
+CAUSE_COSINE, EFFECT_COSINE = 0.15, 0.5
+"""One story's causes seldom share a rare word unless they are one cause. Its effects often do."""
+MOST_COMPARED = 60
+"""A story's best wordings are compared with one another, and the rest stand alone."""
 
-_POSSIBLE = 0.15  # a role this likely is settled by what the story's other articles say
+_POSSIBLE = 0.15  # a role this likely may be confirmed by the story's subject
 _ON_SUBJECT = 0.5
+_ON_AVERAGE = 0.3
+_LONGEST_LABEL = 30
 
 
 class Found(NamedTuple):
     statement: Statement
-    text: str
     reading: Reading
 
 
 def causes_and_effects(group: Group) -> tuple[list[Factor], list[Factor]]:
-    return _clustered(list(_found(group, 0))), _clustered(list(_found(group, 1)))
-
-
-def _found(group: Group, role: int) -> Iterator[Found]:
-    """Role 0 is the causes, whose pairs end in the subject; role 1 the effects, whose pairs start from it."""
+    causes: list[Found] = []
+    effects: list[Found] = []
     for item in group.items:
-        for claim, chances in zip(item.claims, item.profile.roles, strict=False):
-            if (chance := chances[role]) >= _POSSIBLE:
-                pair = claim.pair
-                cause, effect = (
-                    (pair.cause, pair.cause.text, claim.cause),
-                    (pair.effect, pair.effect_reading, claim.effect),
-                )
-                (span, text, reading), (_, as_subject, _) = (effect, cause) if role else (cause, effect)
-                if item.profile.title != group.lead.profile.title:
-                    chance = _for_story(chance, as_subject, item, group.lead)
-                if (score := round(chance * pair.confidence, 3)) >= SURE:
-                    report = group.reports[item.id]
-                    statement = Statement(
-                        item.id, report, text, score, span, claim.sentence, claim.id, pair.kind, pair.modality
-                    )
-                    yield Found(statement, text, reading)
+        for claim, role in zip(item.claims, item.profile.roles, strict=False):  # an untitled article has no roles
+            causes += _found(group, item, claim, role.cause, is_cause=True)
+            effects += _found(group, item, claim, role.effect, is_cause=False)
+    return _factors(causes, CAUSE_COSINE), _factors(effects, EFFECT_COSINE)
 
 
-def _for_story(chance: float, span: str, item: Item, lead: Item) -> float:
-    """A follow-up has a subject of its own, and its causes need not be the story's."""
-    assert lead.profile.subject
-    match = same_event(span, lead.profile.subject.text)
-    on_subject = covered(lead.profile.sketch, item.profile.sketch) >= _ON_SUBJECT
-    return max(chance * on_subject, match * (match >= SAME))
+def _found(group: Group, item: Item, claim: Claim, chance: float, is_cause: bool) -> Iterator[Found]:
+    """One side of a pair, if the other is surely enough the story's subject."""
+    pair = claim.pair
+    reading, as_subject = (claim.cause, claim.effect) if is_cause else (claim.effect, claim.cause)
+    if chance < _POSSIBLE or len(reading.concepts) <= reading.pointed:  # これ and この問題 tell the reader nothing
+        return
+    if (subject := group.lead.profile.subject) and item.profile.title != group.lead.profile.title:
+        # A follow-up has a subject of its own, and what caused that need not have caused the story's.
+        match = same_events([(as_subject, read_span(subject.text))])[0]
+        on_subject = covered(group.lead.profile.sketch, item.profile.sketch) >= _ON_SUBJECT
+        chance = max(chance * on_subject, match * (match >= SAME))
+    if (score := round(chance * pair.confidence, 3)) >= SURE:
+        span, label = (pair.cause, pair.cause.text) if is_cause else (pair.effect, pair.effect_reading)
+        report = group.reports[item.id]
+        statement = Statement(item.id, report, label, score, span, claim.sentence, claim.id, pair.kind, pair.modality)
+        yield Found(statement, reading)
 
 
-def _clustered(found: list[Found]) -> list[Factor]:
-    wordings: dict[tuple[str, str], list[Found]] = {}
+def _factors(found: list[Found], cosine: float) -> list[Factor]:
+    kinds: dict[str, dict[str, list[Found]]] = {}
     for each in sorted(found, key=lambda each: -each.statement.score):
-        wordings.setdefault((each.statement.kind, each.text), []).append(each)
-    alike = list(wordings.values())
-
-    @cache
-    def likeness(one: int, other: int) -> float:
-        a, b = alike[one][0], alike[other][0]
-        return max(same_event(a.text, b.text), same_event(b.text, a.text)) * (a.statement.kind == b.statement.kind)
-
+        kinds.setdefault(each.statement.kind, {}).setdefault(each.statement.label, []).append(each)
     factors = []
-    for members in merge(len(alike), combinations(range(min(len(alike), MOST_WORDINGS)), 2), likeness, SAME, 0.35):
-        first = typical(members, likeness)
-        members.sort(key=lambda at: at != first)
-        factors.append(Factor([each.statement for at in members for each in alike[at]]))
+    for wordings in (list(by_label.values()) for by_label in kinds.values()):
+        for members in cluster_readings([(each[0].statement.label, each[0].reading) for each in wordings], cosine):
+            factors.append(Factor([each.statement for at in members for each in wordings[at]]))
     return factors
+
+
+def cluster_readings(wordings: Sequence[tuple[str, Reading]], cosine: float = CAUSE_COSINE) -> list[list[int]]:
+    """Join wordings that name one event, or whose canonical words have this cosine. Each cluster's label is first."""
+    if len(wordings) == 1:
+        return [[0]]
+    readings = [reading for _, reading in wordings[:MOST_COMPARED]]
+    vectors = [unit(shipped().articles.tfidf(reading.concepts)) for reading in readings]
+    couples = list(combinations(range(len(readings)), 2))
+    matches = same_events([(readings[i], readings[j]) for i, j in couples])
+    likeness = {
+        (i, j): -1
+        if vetoed(readings[i], readings[j])
+        else max(match, min(dot(vectors[i], vectors[j]) * SAME / cosine, 1))
+        for (i, j), match in zip(couples, matches, strict=True)
+    }
+    clusters = merge(len(wordings), couples, lambda *couple: likeness[couple], SAME, _ON_AVERAGE)
+    for members in clusters:
+        short = [at for at in members if len(wordings[at][0]) <= _LONGEST_LABEL and not wordings[at][1].pointed]
+        members.insert(0, members.pop(members.index(typical(short or members, lambda *couple: likeness[couple]))))
+    return clusters

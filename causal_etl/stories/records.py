@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -67,14 +68,21 @@ class Passage(Struct, frozen=True, array_like=True, gc=False):
         return Span("body", start, end, self.text[start - self.start : end - self.start])
 
 
+class Role(NamedTuple):
+    """The probability that a pair gives a cause of its article's subject, and that it gives an effect of it."""
+
+    cause: float
+    effect: float
+
+
 class Profile(Struct, frozen=True, array_like=True, gc=False):
     """What stories need of one text."""
 
     title: str
     subject: Subject | None
     sketch: Sketch
-    roles: list[tuple[float, float]]
-    """For each pair, the probability that its effect is the subject, and that its cause is."""
+    roles: list[Role]
+    """One for each pair, if there is a subject."""
     passages: list[Passage]
     """Only the headline method has these."""
 

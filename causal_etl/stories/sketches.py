@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from math import log
+from operator import itemgetter
 from zlib import crc32
 
 from causal_etl.linking import aliases
@@ -26,6 +28,7 @@ _SERIALS = {
     **{counted: re.compile(_NUMBER + counted) for counted in ("号機", "号(?!機)", "日目", "回戦", "kg級")},
 }
 _CODE = re.compile(r"(?<![a-z\d])(?:[a-z]+-?\d+|\d+(?=[a-z]{2}(?<!km|kg|cm|mm)))[a-z\d]*")
+_NO_LETTER = re.compile(r"\W+")
 _DATELINE = re.compile(r"(?<!\d)(\d\d?)日(?![間目ぶ連続])")
 
 
@@ -38,16 +41,15 @@ def sketch(document: Document, frequencies: Frequencies) -> Sketch:
     title = dict.fromkeys(map(term_of, title_words))
     folded = fold(document.article.title)
     codes = _CODE.findall(folded)
-    counts = Counter(terms(opening[:1])) + Counter(terms(opening))
-    weights = {
-        term: ((1 + log(counts[term]) if term in counts else 0) + (term in title)) * frequencies.idf(term)
-        for term in (*title, *counts)
-    }
-    kept = unit({term: weights[term] for term in sorted(weights, key=lambda term: (-weights[term], term))[:TERMS]})
-    total = sum(map(frequencies.idf, title))
+    idf = frequencies.idf
+    counts = Counter(terms(opening[:1] + opening))  # the lead counts twice
+    weights = {term: (1 + log(count)) * idf(term) for term, count in counts.items()}
+    weights |= {term: weights.get(term, 0) + idf(term) for term in title}
+    kept = unit(dict(sorted(weights.items(), key=itemgetter(1), reverse=True)[:TERMS]))
+    total = sum(map(idf, title))
     dateline = _DATELINE.search(fold(opening[0].text)) if opening else None
     return Sketch(
-        title={term: round(frequencies.idf(term) / total, 3) for term in title},
+        title={term: round(idf(term) / total, 3) for term in title},
         terms={term: round(weight, 3) for term, weight in kept.items()},
         mentions=" ".join([*weights, *codes]),
         names=[term_of(word) for word in title_words if word.pos2 == "固有名詞"] + codes,
@@ -58,7 +60,7 @@ def sketch(document: Document, frequencies: Frequencies) -> Sketch:
 
 
 def terms(sentences: Iterable[Sentence]) -> Iterator[str]:
-    return (term for sentence in sentences for term in map(term_of, sentence.words) if term)
+    return filter(None, map(term_of, chain.from_iterable(sentence.words for sentence in sentences)))
 
 
 @lru_cache(maxsize=1 << 16)
@@ -77,4 +79,4 @@ def _title_words(document: Document) -> list[Word]:
 
 
 def _letters(sentence: Sentence) -> str:
-    return "".join(filter(str.isalnum, fold(sentence.text)))
+    return fold(_NO_LETTER.sub("", sentence.text))

@@ -1,7 +1,8 @@
 """Texts as tf-idf vectors: the headline paper's equations 15 and 16."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property, lru_cache
 from math import hypot, log
 
 from msgspec import Struct
@@ -9,7 +10,7 @@ from msgspec import Struct
 Vector = dict[str, float]
 
 
-class Frequencies(Struct, frozen=True):
+class Frequencies(Struct, frozen=True, dict=True):
     """How many texts a corpus has, and how many of them hold each word. A word not listed is taken to be in one."""
 
     texts: int
@@ -20,8 +21,9 @@ class Frequencies(Struct, frozen=True):
         counts = Counter(word for text in texts for word in set(text))
         return cls(len(texts), {word: count for word, count in sorted(counts.items()) if count > 1})
 
-    def idf(self, word: str) -> float:
-        return log(self.texts / self.holding.get(word, 1))
+    @cached_property
+    def idf(self) -> Callable[[str], float]:
+        return lru_cache(maxsize=1 << 16)(lambda word: log(self.texts / self.holding.get(word, 1)))
 
     def tfidf(self, words: Iterable[str]) -> Vector:
         """Equation 16."""
