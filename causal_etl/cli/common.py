@@ -97,6 +97,7 @@ def open_database(**flags: Any) -> Iterator["Database"]:
     """The database that the settings name, with these flags over them."""
     from causal_etl.settings import load_settings
     from causal_etl.store import connect
+    from causal_etl.store.database import interruptible
 
-    with connect(load_settings(**flags)) as db, db.interruptible():
+    with interruptible(), connect(load_settings(**flags)) as db:
         yield db

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import count
 from typing import Any
+from weakref import WeakSet
 
 import msgspec
 import psycopg2
@@ -24,6 +25,7 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _COPY_SPECIAL = re.compile("[\\\\\t\n\r\x00\ud800-\udfff]")
 _COPY_ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 _cursor_numbers = count()
+_databases: WeakSet["Database"] = WeakSet()
 
 
 class DatabaseError(CausalEtlError):
@@ -39,6 +41,7 @@ class Database:
     def __init__(self, raw: connection, settings: Settings) -> None:
         self.raw = raw
         self.settings = settings
+        _databases.add(self)
 
     @contextmanager
     def _cursor(self) -> Iterator[cursor]:
@@ -117,29 +120,31 @@ class Database:
             yield
             self.execute("ROLLBACK TO rehearsal")
 
-    @contextmanager
-    def interruptible(self) -> Iterator[None]:
-        """Let Ctrl-C cancel the running statement, which Python would otherwise wait for. Main thread only."""
-        receiver, sender = socket.socketpair()
-        sender.setblocking(False)
-
-        def cancel_on_signal() -> None:
-            with receiver, suppress(psycopg2.Error):
-                while number := receiver.recv(1):
-                    if number[0] in (signal.SIGINT, signal.SIGTERM):
-                        self.raw.cancel()
-
-        threading.Thread(target=cancel_on_signal, daemon=True).start()
-        with sender:
-            former = signal.set_wakeup_fd(sender.fileno())
-            try:
-                yield
-            finally:
-                signal.set_wakeup_fd(former)
-
     def lock(self, name: str) -> None:
         """Wait for a lock that this schema's users share, and hold it until the transaction ends."""
         self.execute("SELECT pg_advisory_xact_lock(hashtext(%s), hashtext(%s))", (self.settings.schema, name))
+
+
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Let Ctrl-C cancel this process's running statements, which Python would otherwise wait for."""
+    receiver, sender = socket.socketpair()
+    sender.setblocking(False)
+
+    def cancel_on_signal() -> None:
+        with receiver:
+            while number := receiver.recv(1):
+                for db in list(_databases) if number[0] in (signal.SIGINT, signal.SIGTERM) else ():
+                    with suppress(psycopg2.Error):
+                        db.raw.cancel()
+
+    threading.Thread(target=cancel_on_signal, daemon=True).start()
+    with sender:
+        former = signal.set_wakeup_fd(sender.fileno())
+        try:
+            yield
+        finally:
+            signal.set_wakeup_fd(former)
 
 
 def storable(value: Any) -> Any:
