@@ -5,6 +5,8 @@ from typing import Any
 
 # Loaded on first use, so that `causal-etl --help` and Airflow's DAG parser never pay for MeCab, numpy or pandas.
 _HOMES = {
+    "CausalEtlError": "causal_etl.errors",
+    "connect": "causal_etl.frames",
     "extract_pairs": "causal_etl.extraction",
     "same_event": "causal_etl.linking",
 }

@@ -1,0 +1,149 @@
+// The graph of a phrase, with causes to the left and effects to the right; and the overview, when there is no phrase.
+
+const EDGE_MEANINGS = { fact: "stated as fact", forecast: "hypothesis or forecast", topic: "joined by topic only" };
+const edgeKey = (edge) => `${edge.cause_event}-${edge.effect_event}`;
+const strokeOf = (edge) => (edge.by_topic ? "topic" : edge.facts ? "fact" : "forecast");
+const arrowed = (cause, effect) => [ja(cause), " → ", ja(effect)];
+const eventChip = ({ id, label, articles }) =>
+  link("a.chip", following(label, id), ja(label), articles && h("small", { title: "Articles" }, number(articles)));
+
+function eventNode(id, event, label, role) {
+  return { id, role, label: wrapped(label, 9), title: label, changes: following(label, event) };
+}
+
+/** `placed` holds {edge, from, to, show}. */
+function drawnEdges(placed) {
+  const most = Math.max(6, ...placed.map(({ edge }) => edge.support));
+  return placed.map(({ edge, from, to, show }) => ({
+    from,
+    to,
+    show,
+    stroke: strokeOf(edge),
+    width: 1.5 + 6.5 * Math.sqrt((edge.support - 1) / (most - 1)),
+    label: edge.kinds.includes("reason") ? undefined : edge.kinds.join("\n"),
+    title: `${edge.cause} → ${edge.effect}: ${counted(edge.support, "sentence")}`,
+  }));
+}
+
+async function edgeDetail(edge, state, summary) {
+  const certainty = state.modality === "denied" ? "denied" : "as a hypothesis";
+  return [
+    h("h2", arrowed(edge.cause, edge.effect)),
+    h(
+      "p.soft",
+      `${counted(edge.support, "sentence")} from ${counted(edge.outlets, "outlet")}`,
+      edge.forecasts > 0 && `: ${number(edge.facts)} as fact, ${number(edge.forecasts)} ${certainty}`,
+    ),
+    edge.by_topic && h("p", h("span.tag.topic", "topic link"), " These sentences share a topic with the step before, and may mean another event."),
+    timeline(edge.days, state, summary),
+    h("h3", "Sentences, latest first"),
+    quoteList(await quotesOf(edge.pair_ids), summary),
+    edge.pairs > edge.pair_ids.length &&
+      h("p.soft", `These are the latest ${edge.pair_ids.length} of ${number(edge.pairs)} statements. `, !HELD && "Narrow the days for others."),
+  ];
+}
+
+/** What both graphs share: the picture, its legend, and the sentences behind each edge. */
+function edgeView(nodes, placed, top, panel, state, summary) {
+  const drawn = picture(nodes, drawnEdges(placed), "A graph of causes and effects, which the panel also lists");
+  const meanings = state.modality === "denied" ? { forecast: "denied" } : EDGE_MEANINGS;
+  const hint = h("span", "Thicker means more sentences. Click an event to go on, or an arrow to read them.");
+  const details = new Map(placed.map(({ edge, show }) => [show, () => edgeDetail(edge, state, summary)]));
+  return { stage: [top, legend(meanings, hint), drawn.element], panel, details, picture: drawn };
+}
+
+async function overviewView(state, summarising) {
+  const [{ edges, since }, summary] = await Promise.all([ask("overview", state), summarising]);
+  if (!edges.length) return empty("No causes were found here", widening(state, summary));
+  const nodes = new Map();
+  for (const edge of edges) {
+    for (const role of ["cause", "effect"]) {
+      nodes.set(edge[`${role}_event`], eventNode(edge[`${role}_event`], edge[`${role}_event`], edge[role], "plain"));
+    }
+  }
+  const placed = edges.map((edge) => ({ edge, from: edge.cause_event, to: edge.effect_event, show: edgeKey(edge) }));
+  const rows = placed.map(({ edge, show }) => ({
+    name: link("a", { show }, arrowed(edge.cause, edge.effect)),
+    amount: edge.support,
+    style: strokeOf(edge),
+    show,
+  }));
+  const top = heading("What the articles say most", `${since ? `Since ${since}. ` : ""}Search for an event to see all round it.`);
+  return edgeView([...nodes.values()], placed, top, [h("h2", "Best supported"), h("h3", "Sentences for each"), ranking(rows)], state, summary);
+}
+
+async function graphView(state, summarising) {
+  if (!state.q && !state.event) return overviewView(state, summarising);
+  const [graph, summary] = await Promise.all([ask("graph", state), summarising]);
+  if (!graph.causes.length && !graph.effects.length) return nothingNamed(state, summary);
+
+  const nodes = new Map(graph.centres.map((centre) => [centre.id, centreNode(centre)]));
+  // One event may be both a cause and an effect, so each side has nodes of its own.
+  const side = (far, near) =>
+    graph[`${far}s`].map((edge) => {
+      const outer = `${far}-${edge[`${far}_event`]}`;
+      const inner = edge.depth === 1 ? edge[`${near}_event`] : `${far}-${edge[`${near}_event`]}`;
+      nodes.set(outer, eventNode(outer, edge[`${far}_event`], edge[far], far));
+      const [from, to] = far === "cause" ? [outer, inner] : [inner, outer];
+      return { edge, from, to, show: `${far}-${edgeKey(edge)}` };
+    });
+  const sides = { cause: side("cause", "effect"), effect: side("effect", "cause") };
+  const placed = [...sides.cause, ...sides.effect];
+  const joined = [...nodes.values()].filter(({ id }) => placed.some(({ from, to }) => id === from || id === to));
+
+  const title = graph.centres.length > 1 ? state.q : graph.centres[0].label;
+  const controls = !HELD && [choice("Steps", "depth", ["1", "2", "3", "4"], "2"), choice("Events at each", "breadth", ["5", "8", "15", "30"], "8")];
+  const panel = [
+    h("h2", ja(title)),
+    timeline(graph.days, state, summary),
+    Object.entries(sides).map(([role, found]) => sideRanking(role, found, graph)),
+    matchList(graph),
+  ];
+  return edgeView(joined, placed, heading(ja(title), "Causes to the left, effects to the right", controls), panel, state, summary);
+}
+
+function centreNode({ id, label, events }) {
+  if (events === 1) return { ...eventNode(id, id, label, "centre"), changes: following(label, id) };
+  const title = `${counted(events, "event")} that the phrase names, taken together`;
+  return { id, role: "centre", label: `${wrapped(label, 8)}\n(${number(events)} events)`, title, changes: {} };
+}
+
+function sideRanking(role, placed, graph) {
+  const direct = placed.filter(({ edge }) => edge.depth === 1);
+  const near = role === "cause" ? "effect" : "cause";
+  const rows = direct.map(({ edge, show }) => ({
+    name: h(
+      "span",
+      link("a", following(edge[role], edge[`${role}_event`]), ja(edge[role])),
+      graph.centres.length > 1 && h("span.soft", role === "cause" ? " → " : " ← ", ja(edge[near])),
+    ),
+    amount: edge.support,
+    style: edge.facts ? role : "forecast",
+    show,
+  }));
+  const title = direct.length >= graph.breadth ? `Top ${direct.length} ${role}s` : `${role}s`;
+  return h(`section.${role}s`, h("h3", title), rows.length ? ranking(rows) : h("p.soft", "None is stated."));
+}
+
+function matchList({ matches, match_count: count }) {
+  if (count < 2) return null;
+  const advice = HELD ? "The graph shows the first." : "The graph adds them up. Choose one to see it alone.";
+  return h("section.matches", h("h3", `${counted(count, "event")} match`), h("div.chips", matches.map(eventChip)), h("p.soft", advice));
+}
+
+function choice(text, name, values, usual) {
+  const chosen = currentState()[name] ?? usual;
+  const options = values.map((value) => h("option", { selected: value === chosen }, value));
+  return h("label", `${text} `, h("select", { name, onchange: ({ target }) => go({ [name]: target.value }) }, options));
+}
+
+async function nothingNamed(state, summary) {
+  const { edges } = await ask("overview", state);
+  const events = new Map(edges.flatMap((edge) => [[edge.cause_event, edge.cause], [edge.effect_event, edge.effect]]));
+  return empty(
+    ["No cause or effect of “", ja(state.q ?? state.event), "” was found"],
+    h("p", "Try one short Japanese noun. ", HELD && "This report holds only the best supported part of its days."),
+    widening(state, summary),
+    events.size > 0 && [h("h3", "Or start from one of these"), h("div.chips", [...events].slice(0, 12).map(([id, label]) => eventChip({ id, label })))],
+  );
+}
