@@ -8,10 +8,17 @@ from pathlib import Path
 
 from benchmarks.common import read_lines, timed
 from causal_etl.ingest import read_articles
+from causal_etl.ingest.pages import read_page
 from causal_etl.records import Article
 
 # One expected body holds its furigana, which we drop on purpose. Recall is given with and without it.
 FURIGANA = re.compile(r"(?<=[一-龥])（[ぁ-んァ-ヶー]+）")
+
+# The rules were written with these pages in view. Taking their hints away shows how much rests on the hints.
+DISGUISES = {
+    "without classes and ids": re.compile(rb"""\s(class|id|itemprop)=("[^"]*"|'[^']*')"""),
+    "without metadata": re.compile(rb"<meta (?![^>]*charset)[^>]*>|application/ld\+json"),
+}
 
 
 def overlap(found, expected):
@@ -42,6 +49,12 @@ def main(folder):
                 f" ({overlap(page.body, FURIGANA.sub('', case['body']))[1]:.3f} without furigana)"
             )
         print(report)
+        if "body" in case:
+            for name, pattern in DISGUISES.items():
+                disguised = read_page(pattern.sub(b"", Path(path).read_bytes()))
+                precision, recall = overlap(disguised.body, case["body"])
+                same = f"title {disguised.title == page.title}  time {disguised.published == page.published_at}"
+                print(f"{'    ' + name:64} {same}  precision {precision:.3f}  recall {recall:.3f}")
 
 
 if __name__ == "__main__":

@@ -27,17 +27,21 @@ _DATES = [
     for pattern in (
         rf"(?:西暦)?(?P<year>\d{{4}}){_MONTH_DAY}",
         rf"(?P<era>{'|'.join(_ERAS)})\.? ?(?P<year>\d\d?){_MONTH_DAY}",
-        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)",
+        r"(?P<year>\d{4})(?P<month>\d\d)(?P<day>\d\d)(?:\.0$)?",
         rf"{_DAY}[-/. ]*{_NAME}[-/, ]*(?P<year>\d{{4}})",
         rf"{_NAME}[-/ ]*{_DAY}[-/, ]+(?P<year>\d{{4}})",
         r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4})",  # with dots, the day always comes first
         r"(?P<first>\d\d?)[-/](?P<second>\d\d?)[-/](?P<year>\d{4})",
     )
 ]
+_REORDERINGS = [
+    (re.compile(r"^([a-z]{3}, \d\d? [a-z]{3}) ([0-4]\d) (?=\d\d:)"), r"\1 20\2 "),  # RSS allows two-digit years
+    (re.compile(r"^([a-z]{3} [a-z]{3} +\d\d?) (\d\d:.*) (\d{4})$"), r"\1 \3 \2"),  # the Unix `date` command
+]
 _SHORT_YEAR = re.compile(r"\d\d?[-/.年 ](\d\d?|[a-z]{3})[-/.月 ]\d\d?(?!\d)")
 _NOISE = re.compile(
     r"\(?(?:\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?|[月火水木金土日]曜日?)\)?,?|\([月火水木金土日祝・]+\)"
-    r"|(?:配信|公開|掲載|発表|更新|付け?|ごろ|頃)$|^'"
+    r"|(?:配信|公開|掲載|発表|更新|付け?|ごろ|頃)$|^'|\((?:平成|令和|昭和)\d+年?\)|\((?:\D*標準時|[a-z ]+ time)\)"
 )
 _CLOCK = re.compile(
     r"(?:[t_, ]|at)*(?:(?P<before>午前|午後|am|pm)? ?(?P<hour>\d\d?)"
@@ -90,7 +94,10 @@ def first_time(values: Iterable[object]) -> datetime | None:
 
 @lru_cache(4096)
 def _parse(given: str) -> datetime:
-    text = " ".join(_NOISE.sub(" ", _arabic(normalize("NFKC", given).lower().strip().replace("−", "-"))).split())
+    text = _arabic(normalize("NFKC", given).lower().strip().replace("−", "-"))
+    for pattern, usual in _REORDERINGS:
+        text = pattern.sub(usual, text)
+    text = " ".join(_NOISE.sub(" ", text).split())
     for pattern, epoch, unit in _COUNTS:
         if pattern.fullmatch(text):
             return epoch + timedelta(seconds=round(float(text) * unit))
@@ -111,6 +118,8 @@ def _arabic(text: str) -> str:
 
 
 def _day(parts: dict[str, str], given: str) -> date:
+    if not int(parts["year"]):
+        raise ValueError
     year = int(parts["year"]) + (_ERAS[parts["era"]] - 1 if "era" in parts else 0)
     if "first" not in parts:
         return date(
@@ -125,7 +134,7 @@ def _day(parts: dict[str, str], given: str) -> date:
 
 def _since_midnight(clock: re.Match[str]) -> timedelta:
     hour, minute, second = (int(clock[part] or 0) for part in ("hour", "minute", "second"))
-    if hour > 24 or minute > 59 or second > 60:
+    if (hour, minute) > (24, 0) or minute > 59 or second > 60:
         raise ValueError
     if (half := clock["before"] or clock["after"]) and hour <= 12:
         hour = hour % 12 + _HALF_DAYS[half]

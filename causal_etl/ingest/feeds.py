@@ -11,7 +11,7 @@ from typing import Literal
 from lxml import etree
 
 from causal_etl.ingest import markup
-from causal_etl.ingest.body import is_cut
+from causal_etl.ingest.clutter import is_cut
 from causal_etl.ingest.dates import first_time
 from causal_etl.ingest.limits import Unreadable
 from causal_etl.ingest.markup import Element

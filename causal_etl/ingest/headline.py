@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
-from itertools import islice
+from itertools import islice, pairwise
 
 from causal_etl.ingest.markup import Line, text_of, tidy
 
@@ -29,17 +28,21 @@ def _most_like(lines: Sequence[Line], titles: Sequence[str], site: str) -> int |
     best, score = None, 0.0
     for at, line in islice(headings, 200):
         bonus = _RANKS.get(line.block.tag, 0) - 0.2 * bool(line.linked)
-        if bonus + 1 > score and line.text != site:
+        if bonus + 1 > score and not _is_site(line, site):
             likeness = max((_likeness(line.text[:200], title[:200]) for title in titles), default=0)
-            if likeness > 0.5 and likeness + bonus > score:
+            if likeness > 0.4 and likeness + bonus > score:
                 best, score = at, likeness + bonus
     return best
 
 
+def _is_site(line: Line, site: str) -> bool:
+    return line.text == site or (len(line.text) < 12 and line.linked == len(line.text))
+
+
 def _likeness(heading: str, title: str) -> float:
-    if len(set(heading) & set(title)) < len(set(heading)) / 3:
-        return 0.0
-    return 1.0 if heading == title else SequenceMatcher(None, heading, title, autojunk=False).ratio()
+    """Dice's coefficient over pairs of characters."""
+    ours, theirs = set(pairwise(f" {heading} ")), set(pairwise(f" {title} "))
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs))
 
 
 def _last_heading(lines: Sequence[Line], names: Sequence[str]) -> int | None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import islice
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -119,9 +120,9 @@ def _next_page(root: Element, url: str | None, number: int) -> str | None:
     if not url:
         return None
     following = re.compile(_PAGE_MARK.format(number + 1))
-    for link in root.xpath("//a[contains(@href, $n)] | //link[@rel='next']", n=str(number + 1)):
-        href = link.get("href", "")
-        if following.search(href) and (target := web_link(href, url)):
+    links = (link for link in root.iter("link", "a") if following.search(link.get("href", "")))
+    for link in islice(links, 200):
+        if target := web_link(link.get("href"), url):
             # /news/1 and /news/2 are two articles, unless the link says that they are pages.
             numbered = number > 1 or _NEXT_WORDS.search(markup.text_of(link)) or re.search("page[/=]0*1\\b", url)
             here = _without_page(url, number) if numbered else {_stem(url)}

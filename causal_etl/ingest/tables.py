@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 Row = tuple[Place, Sequence[Any]]
 
 HEADER_ROWS = 30
+_LINES_READ_AGAIN = 1_000_000
 _TOTAL = re.compile("(grand |sub)?totals?|[総合小]?計", re.IGNORECASE)
 
 
@@ -95,6 +96,7 @@ def _delimited_rows(source: Source, dialect: dict[str, Any]) -> Iterator[Row | R
     lines = enumerate(source.lines(), 1)
     again: deque[tuple[int, str]] = deque()
     taken: list[tuple[int, str]] = []
+    reread = 0
 
     def feed() -> Iterator[str]:
         size = 0
@@ -120,6 +122,8 @@ def _delimited_rows(source: Source, dialect: dict[str, Any]) -> Iterator[Row | R
             return
         except csv.Error as error:
             yield Refusal(Place(source.name, taken[0][0]), f'the row cannot be split ({error}). Write a quote as "".')
+            if (reread := reread + len(taken) - 1) > _LINES_READ_AGAIN:
+                raise Unreadable("so many quotes are left open that the rest of the file was not read.") from error
             again.extendleft(reversed(taken[1:]))
             taken.clear()
 

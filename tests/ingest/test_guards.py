@@ -67,7 +67,7 @@ def test_robots_txt_cannot_lead_to_a_private_address(public, site, crawl):
 def test_a_private_feed_in_the_same_crawl_opens_no_door(public, site, crawl):
     site.routes |= {"/feed": rss(item("/a"), item(public.url + "/b")), "/a": page()}
     public.routes |= {"/feed": rss(item(site.url + "/secret")), "/b": answer(302, Location=site.url + "/secret")}
-    counts, failures = crawl(site.url + "/feed", public.url + "/feed")
+    failures = crawl(site.url + "/feed", public.url + "/feed").failures
     assert (len(failures), len(site.hits("/a")), site.hits("/secret")) == (2, 1, [])
 
 
