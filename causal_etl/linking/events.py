@@ -58,7 +58,7 @@ def _frames(phrases: list[Phrase], at: int, negated: bool) -> list[Frame]:
         return _frames(phrases, at - 2, not negated)
     if (inner := _carried(phrases, at, negated)) is not None:
         return _frames(phrases, inner, negated)
-    if phrase.text in _EMPTY and not (phrase.text in WORDS["reports"] and phrase.kind == "noun"):
+    if phrase.text in _EMPTY and not (phrase.text in WORDS["reports"] and at):
         return [_vague(phrases, at, negated)]
     found, first = _headed(phrases, at, negated)
     if phrase.kind == "noun" and (sibling := _sibling(phrases, first)) is not None:
@@ -76,14 +76,15 @@ def _carried(phrases: list[Phrase], at: int, negated: bool) -> int | None:
     if text.endswith("影響") and text in _WRAPPERS:
         return at - 1 if phrase.kind == "noun" and not negated and (clause or modified) else None
     if phrase.kind == "noun" and (text in WORDS["holders"] or text in WORDS["reports"]):
-        return at - 1 if clause or (modified and is_event(before.text)) else None
+        carries = modified and (is_event(before.text) or (text == "発生" and before.active))
+        return at - 1 if clause or carries else None
     if text in _EMPTY and phrase.kind in ("noun", "copula"):
         return at - 1 if before.attributive or modified else _argument(phrases, at)
     goal = before.particle in _GOAL or (before.particle == "で" and before.text in HEADS and text == "推移")
     if text in WORDS["becoming"] and goal and before.text and not (before.named or before.comma):
         return at - 1
     if text in _LIGHT:
-        if text in WORDS["hanging"] and before.text != "拍車":
+        if _means_more(phrase, before):
             return None
         if at > 1 and before.particle in ("は", "が") and phrases[at - 2].verbal and phrases[at - 2].particle == "と":
             return at - 2
@@ -96,9 +97,19 @@ def _carried(phrases: list[Phrase], at: int, negated: bool) -> int | None:
         noun = "" if subject is None else phrases[subject].text
         if noun in _WRAPPERS or ((is_event(noun) or noun in HEADS) and not scale(noun) and not phrase.negated):
             return subject
-        if subject and noun in WORDS["holders"] and phrases[subject - 1].attributive and phrases[subject - 1].verbal:
+        holder = noun in WORDS["holders"] or noun.endswith(("者", "客", "企業"))
+        if subject and holder and phrases[subject - 1].attributive and phrases[subject - 1].verbal:
             return subject - 1
     return None
+
+
+def _means_more(light: Phrase, before: Phrase) -> bool:
+    """Whether a light predicate has its full sense here: 時間が掛かる, 数が分からない, 水素が発生する."""
+    if light.text in ("分かる", "わかる"):
+        return light.negated
+    if light.text == "発生":
+        return before.particle == "が" and not (before.active or before.text in _EMPTY or is_event(before.text))
+    return light.text in WORDS["hanging"] and before.text != "拍車"
 
 
 def _vague(phrases: list[Phrase], at: int, negated: bool) -> Frame:
@@ -206,7 +217,7 @@ def _noun(phrases: list[Phrase], at: int) -> str:
 def _owned(phrases: list[Phrase], at: int, text: str) -> str:
     owner = phrases[at - 1] if at else None
     if owner and owner.kind == "noun" and owner.text and owner.particle in ("の", "が") and not _is_background(owner):
-        whole, dependent = f"{owner.text}の{text}", text in WORDS["relational"] or text in HEADS
+        whole, dependent = f"{owner.text}の{text}", _is_dependent(text, phrases[at])
         if (known := canonical(whole)) != whole:
             return known
         if (owner.named or owner.numbered) and (owner.particle == "の" or dependent or scale(text)):
@@ -217,6 +228,12 @@ def _owned(phrases: list[Phrase], at: int, text: str) -> str:
             return whole
     unit = next((each.text for each in reversed(phrases[:at]) if "号機" in each.text), "")
     return f"{unit}の{text}" if unit and "号機" not in text else text
+
+
+def _is_dependent(noun: str, phrase: Phrase) -> bool:
+    """Whether a noun says little without its owner: 救急車の到着."""
+    acts = phrase.active and noun == phrase.text and len(noun) == 2 and not scale(noun) and noun not in _STANDALONE
+    return acts or noun in WORDS["relational"] or noun in HEADS
 
 
 def _place(phrases: list[Phrase], at: int) -> str:

@@ -17,7 +17,6 @@ Matrix = NDArray[np.float32]
 Couple = tuple[Reading, Reading]
 
 
-
 def features(couples: Sequence[Couple]) -> Matrix:
     """Each row depends on its couple alone."""
     return np.hstack([np.array([_discrete(*couple) for couple in couples], np.float32), _aligned(couples)])
@@ -110,7 +109,9 @@ def _aligned(couples: Sequence[Couple]) -> Matrix:
     sums /= np.linalg.norm(sums, axis=2, keepdims=True) + 1e-6
     shared = weights[ours, 0] * same.any(2)
     whole = np.stack([shared.sum(1) ** 0.5, shared.max(1)], 1)
-    return np.hstack([np.minimum(*sides), np.maximum(*sides), sides[1][:, :2], (sums[ours] * sums[theirs]).sum(2), whole])
+    return np.hstack(
+        [np.minimum(*sides), np.maximum(*sides), sides[1][:, :2], (sums[ours] * sums[theirs]).sum(2), whole]
+    )
 
 
 def _covered(weights: Matrix, same: NDArray[np.bool_], alike: Matrix) -> Matrix:

@@ -97,3 +97,16 @@ def _is_reversed(label: str) -> bool:
     """From the label alone, since an event has one row whatever span named it."""
     undone = _UNDONE.fullmatch(label)
     return label.endswith("ない") or bool(undone and not scale(undone[1]) and label not in WORDS["standalone"])
+
+
+def repeats(ours: Frame, theirs: Frame) -> bool:
+    """Whether two events are one in other words, so that a chain with both would go round or stand still."""
+    a, b = ours.event.label, theirs.event.label
+    if a.endswith(b) or b.endswith(a):
+        return True
+    a, b = ours.subject, theirs.subject
+    return (
+        bool(a and b)
+        and (ours.sign == theirs.sign != 0 or ours.head == theirs.head)
+        and (a.endswith(b) or b.endswith(a))
+    )

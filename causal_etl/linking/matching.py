@@ -26,7 +26,9 @@ def same_events(couples: Sequence[Couple]) -> list[float]:
     for start in range(0, len(couples), BATCH):
         scores += predict(features(couples[start : start + BATCH]), _weights()).tolist()
     # Rounding hides the last bits, which vary with the size of a batch.
-    return [round(score * VETOED if vetoed(*couple) else score, 3) for score, couple in zip(scores, couples, strict=True)]
+    return [
+        round(score * VETOED if vetoed(*couple) else score, 3) for score, couple in zip(scores, couples, strict=True)
+    ]
 
 
 def vetoed(effect: Reading, cause: Reading) -> bool:
