@@ -10,7 +10,7 @@ from airflow.sdk import DAG, Param, task_group
 from airflow.timetables.interval import CronDataIntervalTimetable
 from causal_tasks import DAYS, DayTask, default_args
 
-with DAG(
+dag = DAG(
     "causal_daily",
     doc_md=__doc__,
     schedule=CronDataIntervalTimetable("0 0 * * *", timezone="Asia/Tokyo"),
@@ -22,7 +22,9 @@ with DAG(
         "rebuild": Param(False, type="boolean", description="Redo the run's day even if it is up to date."),
     },
     tags={"causal-etl"},
-):
+)
+
+with dag:
 
     @task_group(prefix_group_id=False)
     def publish(days: Any) -> None:
