@@ -107,6 +107,8 @@ class Event:
     """False for a vague span (影響が出た) or one that points elsewhere (この事故): no query steps through it."""
     reversed: bool = False
     """The thing named is denied, ends or shrinks (停電の解消): a search for 停電 alone does not mean it."""
+    falls: bool = False
+    """A quantity goes down or worsens (売上の減少): a search for 売上 keeps it apart from the rises."""
 
     @property
     def id(self) -> str:

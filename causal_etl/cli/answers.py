@@ -78,11 +78,12 @@ def effects(**options: Any) -> None:
 
 
 def _answer(question: "Question", noun: str, phrase: str, depth: int, limit: int, form: str, **filters: Any) -> None:
+    from causal_etl.report.phrases import as_label
     from causal_etl.store import answers
 
     with open_database() as db:
         rows = answers.walk(db, question, phrase, depth, answers.Filters(**filters), limit)
-        if not rows and (label := _as_label(phrase)):
+        if not rows and (label := as_label(phrase)):
             rows = answers.walk(db, question, label, depth, answers.Filters(**filters), limit)
     if not rows:
         say(f'No {noun} of "{phrase}" was found. Try a shorter phrase or other days, or see `causal-etl status`.')
@@ -106,14 +107,6 @@ def _answer(question: "Question", noun: str, phrase: str, depth: int, limit: int
         form,
         ["depth"] * (depth > 1) + [noun, "of", "support", "facts", "forecasts", "outlets", "days", "example"],
     )
-
-
-def _as_label(phrase: str) -> str | None:
-    """SQL cannot tell that 来客数が減っている is 来客数の減少; the reader of spans can."""
-    from causal_etl.linking import read_span
-
-    events = read_span(phrase).events
-    return events[0].label if len(events) == 1 else None
 
 
 def _shortened(text: str) -> str:

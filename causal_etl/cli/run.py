@@ -82,11 +82,12 @@ def forget(ids: tuple[str, ...], sources: tuple[str, ...]) -> None:
 
 @app.command()
 def demo() -> None:
-    """Run the bundled sample in a database of its own, and print its chains."""
+    """Run the bundled sample in a database of its own, print its chains and write a report."""
     from pathlib import Path
     from shlex import quote
 
     from causal_etl.bundled import bundled
+    from causal_etl.report.offline import write_report
     from causal_etl.settings import Settings, load_settings
     from causal_etl.store import connect
 
@@ -96,6 +97,8 @@ def demo() -> None:
         _ingest(db, [str(bundled("examples") / "sample.jsonl")], {})
         _run_days(db, date.min, date.max, rebuild=False)
         print_chains(db, None, None, _CHAINS_SHOWN)
+        write_report(db, home / "report.html")
+    say(f"See them in a browser: {home / 'report.html'}")
     say(f"Ask it more: CAUSAL_ETL_HOME={quote(str(home))} causal-etl why 避難 --depth 3")
 
 
