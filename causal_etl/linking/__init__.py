@@ -5,7 +5,7 @@ from causal_etl.linking.claims import Claim, SpanTopic
 from causal_etl.linking.jaccard import jaccard, jaccard_prime
 from causal_etl.linking.lexicon import aliases, fingerprint
 from causal_etl.linking.links import find_links
-from causal_etl.linking.matching import same_event
+from causal_etl.linking.matching import same_event, same_events
 from causal_etl.linking.reading import Reading, read_span
 
 __all__ = [
@@ -20,4 +20,5 @@ __all__ = [
     "jaccard_prime",
     "read_span",
     "same_event",
+    "same_events",
 ]

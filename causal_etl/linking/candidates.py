@@ -14,7 +14,7 @@ Step = tuple[Claim, Claim]
 NEIGHBOURS = 30
 """In one article, the claims on either side that a claim is compared with."""
 WORDINGS = 2
-"""Other wordings that an effect is compared with, beyond the causes that bear its label."""
+"""Other wordings that an effect is compared with, when too few causes bear its label."""
 NEAR = 0.75
 """The Jaccard′ of concepts that such a wording must pass."""
 
@@ -45,20 +45,21 @@ def across_articles(claims: Sequence[Claim], edges: Mapping[str, Edge], best: in
         best,
     )
     labels = sorted(onward)
-    wordings = list(dict.fromkeys(claim.effect.concepts for claim in sources))
+    unmet = (claim for claim in sources if len(onward.get(claim.effect.frames[-1].label, ())) < best)
+    wordings = list(dict.fromkeys(claim.effect.concepts for claim in unmet))
     near = defaultdict(list)
     for i, j, _ in join(wordings, [onward[label][0].cause.concepts for label in labels], NEAR, WORDINGS):
         near[wordings[i]].append(labels[j])
     for source in sources:
-        own = [frame.event.label for frame in source.effect.frames if frame.event.specific]
+        own = [frame.label for frame in source.effect.frames if frame.specific]
         named = dict.fromkeys(own + near.get(source.effect.concepts, []))
         targets = {target.id: target for label in named for target in onward.get(label, ())}
         others = (target for target in targets.values() if target.article_id != source.article_id)
-        yield from ((source, target) for target in islice(others, best + WORDINGS))
+        yield from ((source, target) for target in islice(others, best))
 
 
 def _stands_alone(reading: Reading) -> bool:
-    return any(frame.event.specific for frame in reading.frames)
+    return any(frame.specific for frame in reading.frames)
 
 
 def _is_impact(claim: Claim) -> bool:
@@ -72,11 +73,11 @@ def _onward(targets: Sequence[Claim], edges: Mapping[str, Edge], best: int) -> d
     def rank(claim: Claim) -> tuple[object, ...]:
         edge, pair = edges[claim.id], claim.pair
         plain = pair.confidence - len(claim.cause.concepts) / 20 - (pair.modality != "fact") / 4
-        return pair.kind != "reason", not edge.effect.event.specific, -edge.support, -plain
+        return pair.kind != "reason", not edge.effect.specific, -edge.support, -plain
 
     found: dict[str, dict[str, Claim]] = defaultdict(dict)
     for claim in sorted(targets, key=rank):
         for frame in claim.cause.frames:
-            if frame.event.specific and len(effects := found[frame.event.label]) <= best:
-                effects.setdefault(edges[claim.id].effect.event.label, claim)
+            if frame.specific and len(effects := found[frame.label]) <= best:
+                effects.setdefault(edges[claim.id].effect.label, claim)
     return {label: list(effects.values()) for label, effects in found.items()}

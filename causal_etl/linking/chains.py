@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import log2
 from typing import NamedTuple
 
-from causal_etl.linking.claims import Claim, best_edges, linkable
+from causal_etl.linking.claims import Claim, best_edges, linkable, uncollected
 from causal_etl.linking.labels import Frame, repeats
 from causal_etl.records import Chain, Link
 from causal_etl.settings import Settings
@@ -37,11 +37,11 @@ class Path(NamedTuple):
 
     @property
     def labels(self) -> tuple[str, ...]:
-        return tuple([node.event.label for node in self.nodes])
+        return tuple([node.label for node in self.nodes])
 
     @property
     def score(self) -> float:
-        first, last = self.nodes[0].event, self.nodes[-1].event
+        first, last = self.nodes[0], self.nodes[-1]
         return self.trust * _weight(self.supports) * LOOSE_END ** (2 - first.specific - last.specific)
 
 
@@ -50,6 +50,7 @@ def _weight(supports: tuple[float, ...]) -> float:
     return len(supports) * (1 + min(supports) / 2) + sum(supports) / 4
 
 
+@uncollected()
 def find_chains(claims: Sequence[Claim], links: Sequence[Link], day: date, settings: Settings) -> list[Chain]:
     """The best chains that include a pair of `day`, best first. They depend on no input's order."""
     if not links:
@@ -113,7 +114,7 @@ class _Graph:
         joint = _joint(self._claims[link.from_pair], self._claims[link.to_pair])
         left, right = before.nodes[:-1], after.nodes[1:]
         couples = [(a, b) for a in (*left, joint) for b in right] + [(a, joint) for a in left]
-        if any(a.event.label == b.event.label if self._paper else repeats(a, b) for a, b in couples):
+        if any(a.label == b.label if self._paper else repeats(a, b) for a, b in couples):
             return None
         trust = before.trust * after.trust * self._strength(link)
         return Path(before.pairs + after.pairs, (*left, joint, *right), trust, before.supports + after.supports)
@@ -134,11 +135,11 @@ def _joint(source: Claim, target: Claim) -> Frame:
     """The event at a link: of the effect's and the cause's, the one that they agree on most."""
 
     def agreement(couple: tuple[Frame, Frame]) -> float:
-        ours, theirs = (set(frame.event.label) for frame in couple)
+        ours, theirs = (set(frame.label) for frame in couple)
         return len(ours & theirs) / len(ours | theirs)
 
     couple = max(((a, b) for a in source.effect.frames[::-1] for b in target.cause.frames[::-1]), key=agreement)
-    return max(couple, key=lambda frame: frame.event.specific)
+    return max(couple, key=lambda frame: frame.specific)
 
 
 def _best(paths: Iterable[Path], width: int) -> list[Path]:

@@ -1,10 +1,14 @@
 """Pairs as linking sees them."""
 
+import gc
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from operator import attrgetter
+
+from msgspec import Struct
 
 from causal_etl.linking.jaccard import jaccard, jaccard_prime
 from causal_etl.linking.labels import Frame
@@ -34,8 +38,7 @@ class Claim:
     effect: Reading
 
 
-@dataclass(frozen=True, slots=True)
-class Edge:
+class Edge(Struct, frozen=True, gc=False):
     """The best supported of the steps that a claim states, from one event to another."""
 
     cause: Frame
@@ -43,6 +46,18 @@ class Edge:
     support: int
     against: int
     """The support for the same step the other way round."""
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Pause the cycle collector. Linking makes no cycles, and each sweep would walk the whole window."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def linkable(claims: Iterable[Claim]) -> list[Claim]:
@@ -61,17 +76,17 @@ def best_edges(claims: Iterable[Claim]) -> dict[str, Edge]:
     evidence: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
     for claim, steps in stated.values():
         for cause, effect in steps:
-            evidence[cause.event.label, effect.event.label].setdefault(claim.article_id, claim.sentence)
+            evidence[cause.label, effect.label].setdefault(claim.article_id, claim.sentence)
     support = {labels: len(set(sentences.values())) for labels, sentences in evidence.items()}
 
     def worth(step: tuple[Frame, Frame]) -> tuple[bool, int, int]:
-        cause, effect = step[0].event, step[1].event
+        cause, effect = step
         return cause.label != effect.label, cause.specific + effect.specific, support[cause.label, effect.label]
 
     edges = {}
     for key, (_, steps) in stated.items():
         cause, effect = max(reversed(steps), key=worth) if steps[1:] else steps[0]
-        labels = cause.event.label, effect.event.label
+        labels = cause.label, effect.label
         edges[key] = Edge(cause, effect, support[labels], support.get(labels[::-1], 0))
     return edges
 

@@ -18,13 +18,13 @@ def read_frames(phrases: list[Phrase]) -> list[Frame]:
     """The events of a span in the order written. A vague one is kept only when there is no other."""
     frames = [frame for end in _clause_ends(phrases)[-MOST:] for frame in _frames(phrases, end, False)]
     if len(frames) > 1:
-        named = {frame.event.label: frame for frame in frames if frame.event.specific or _is_thing(frame)}
+        named = {frame.label: frame for frame in frames if frame.specific or _is_thing(frame)}
         return list(named.values())[-MOST:] or frames[-1:]
     return frames
 
 
 def _is_thing(frame: Frame) -> bool:
-    return bool(frame.head) and frame.head not in HEADS and frame.event.label[-1] > "ん"
+    return bool(frame.head) and frame.head not in HEADS and frame.label[-1] > "ん"
 
 
 def _clause_ends(phrases: list[Phrase]) -> list[int]:
@@ -140,7 +140,7 @@ def _headed(phrases: list[Phrase], at: int, negated: bool) -> tuple[list[Frame],
         if not _shares(phrases[sibling].text, phrase, adjacent=sibling == subjects[0] - 1):
             break
         subjects.insert(0, sibling)
-    particle = "を" if phrases[subject].particle == "を" else "が"
+    particle = phrases[subject].particle if phrases[subject].particle in ("を", "は") else "が"
     pointed = phrases[subject].pointed and not phrases[subject].named
     found = [name_event(_noun(phrases, each), particle, phrase.text, phrase, negated, pointed) for each in subjects]
     return found, subjects[0]

@@ -27,7 +27,7 @@ def contradict(effect: Frame, cause: Frame) -> bool:
     if frozenset((effect.head, cause.head)) in OPPOSITES:
         return True
     signs = effect.sign * cause.sign
-    return signs < 0 or (signs == 0 and effect.sign != cause.sign and effect.event.reversed != cause.event.reversed)
+    return signs < 0 or (signs == 0 and effect.sign != cause.sign and effect.undone != cause.undone)
 
 
 def _discrete(effect: Reading, cause: Reading) -> tuple[float, ...]:
@@ -50,12 +50,13 @@ def _discrete(effect: Reading, cause: Reading) -> tuple[float, ...]:
     )
 
 
+@lru_cache(maxsize=1 << 16)
 def _frames(effect: Frame, cause: Frame) -> tuple[float, tuple[float, ...]]:
     """How near two events are, by which the nearest couple of two lists is chosen, and their features."""
     ours, theirs = effect.subject or effect.head, cause.subject or cause.head
     about, label = _overlap(ours, theirs), _overlap(effect.subject + effect.head, cause.subject + cause.head)
-    same_label, same_head = effect.event.label == cause.event.label, effect.head == cause.head != ""
-    specific = effect.event.specific + cause.event.specific
+    same_label, same_head = effect.label == cause.label, effect.head == cause.head != ""
+    specific = effect.specific + cause.specific
     same_way, against = effect.sign * cause.sign > 0, contradict(effect, cause)
     kin = bool(ours and theirs) and (ours.endswith(theirs) or theirs.endswith(ours))
     return about[0] + label[0] + same_label + same_way / 4, (
@@ -70,9 +71,9 @@ def _frames(effect: Frame, cause: Frame) -> tuple[float, tuple[float, ...]]:
         same_way * about[1],
         against,
         bool(effect.sign) != bool(cause.sign),
-        effect.event.reversed != cause.event.reversed,
-        effect.event.specific,
-        cause.event.specific,
+        effect.undone != cause.undone,
+        effect.specific,
+        cause.specific,
         bool(effect.subject) + bool(cause.subject),
         bool(scale(ours)) + bool(scale(theirs)),
         *about,

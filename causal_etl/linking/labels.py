@@ -1,22 +1,23 @@
 """One label for a head and its subject, however they were written."""
 
-import re
-from dataclasses import dataclass
+from functools import lru_cache
+
+from msgspec import Struct
 
 from causal_etl.linking.compounds import is_event, scale, split
-from causal_etl.linking.lexicon import HEADS, IDIOMS, WORDS, Head, any_of, canonical
+from causal_etl.linking.lexicon import HEADS, IDIOMS, WORDS, Head, canonical, ending
 from causal_etl.linking.phrases import Phrase
-from causal_etl.records import Event
 
-_UNDONE = re.compile(f"(.+?)の?({any_of({head.name for head in HEADS.values() if head.ends or head.moves < 0})})")
-_PARTS = re.compile(f"(.*?)の?({any_of({head.name for head in HEADS.values()})})")
+_NAMES = frozenset(head.name for head in HEADS.values())
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(Struct, frozen=True, array_like=True, gc=False):
     """An event in parts. `sign` is -1 when the subject falls, worsens, ends or is denied, and +1 for the reverse."""
 
-    event: Event
+    label: str
+    specific: bool
+    undone: bool
+    """An event is denied, ends or eases. A quantity that falls is an event of its own."""
     subject: str
     head: str
     sign: int
@@ -38,17 +39,19 @@ def name_event(subject: str, particle: str, word: str, phrase: Phrase, negated: 
     label = canonical(label)
     if label in IDIOMS:
         label, negated = IDIOMS[label], False
-        subject, word = parts.groups() if (parts := _PARTS.fullmatch(label)) else ("", label)
-        head = HEADS.get(word)
+        subject, head = _parts(label)
+        word = head.name if head else label
     sign = head.sign if head else HEADS[word].moves if phrase.kind == "adjective" and word in HEADS else 0
-    event = Event(label, not pointed and _is_specific(label, subject, word, phrase, negated), _is_reversed(label))
-    return Frame(event, subject, head.name if head else word, (-sign or -1) if negated else sign)
+    specific = not pointed and _is_specific(label, subject, word, phrase, negated)
+    return Frame(
+        label, specific, _is_undone(label), subject, head.name if head else word, (-sign or -1) if negated else sign
+    )
 
 
 def name_vague(subject: str, particle: str, phrase: Phrase, negated: bool) -> Frame:
     """A span whose head says nothing: 影響が出た, 分かった."""
     label = canonical(_plain(subject, particle, phrase, negated)) if phrase.text else "状況"
-    return Frame(Event(label, False, _is_reversed(label)), subject, "", -negated)
+    return Frame(label, False, _is_undone(label), subject, "", -negated)
 
 
 def _resolve(subject: str, word: str, phrase: Phrase, negated: bool) -> tuple[Head | None, bool]:
@@ -75,11 +78,13 @@ def _plain(subject: str, particle: str, phrase: Phrase, negated: bool) -> str:
         head = phrase.stem + "ない" if negated and "ない" not in text[-2:] else phrase.voice or text
     elif negated and phrase.kind == "verbal noun":
         head = text + ("できない" if phrase.potential else (phrase.stem or "し") + "ない")
-    elif phrase.kind == "copula" and not phrase.active and not is_event(text):
+    elif (phrase.adjectival or (phrase.kind == "copula" and not phrase.active)) and not is_event(text):
         head = text + "でない" * negated
     else:
         head = text + "がない" * negated
         particle = {"に": "への", "から": "からの", "への": "への"}.get(particle, "の")
+    if particle == "は" and not (negated and phrase.kind == "verbal noun"):  # は may stand for を: 採用はしない
+        particle = "が"
     return subject + particle * bool(subject) + head
 
 
@@ -88,20 +93,32 @@ def _is_specific(label: str, subject: str, word: str, phrase: Phrase, negated: b
         return False
     if subject or is_event(label):
         return True
-    if word in HEADS or phrase.kind in ("verb", "adjective", "copula"):
+    if word in HEADS or phrase.adjectival or phrase.kind in ("verb", "adjective", "copula"):
         return False
     return negated or phrase.named or (len(word) > 2 and not scale(word))
 
 
-def _is_reversed(label: str) -> bool:
+def _is_undone(label: str) -> bool:
+    subject, head = _parts(label)
+    eases = head is not None and (head.ends or head.moves < 0) and bool(subject) and not scale(subject)
+    return label.endswith("ない") or (eases and label not in WORDS["standalone"])
+
+
+@lru_cache(maxsize=1 << 16)
+def is_reversed(label: str) -> bool:
     """From the label alone, since an event has one row whatever span named it."""
-    undone = _UNDONE.fullmatch(label)
-    return label.endswith("ない") or bool(undone and not scale(undone[1]) and label not in WORDS["standalone"])
+    subject, head = _parts(label)
+    return _is_undone(label) or (head is not None and head.sign < 0 and not head.glued and bool(scale(subject)))
+
+
+def _parts(label: str) -> tuple[str, Head | None]:
+    name = ending(label, _NAMES)
+    return (label.removesuffix(name).removesuffix("の"), HEADS[name]) if name else ("", None)
 
 
 def repeats(ours: Frame, theirs: Frame) -> bool:
     """Whether two events are one in other words, so that a chain with both would go round or stand still."""
-    a, b = ours.event.label, theirs.event.label
+    a, b = ours.label, theirs.label
     if a.endswith(b) or b.endswith(a):
         return True
     a, b = ours.subject, theirs.subject

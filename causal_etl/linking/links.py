@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import product, starmap
 
 from causal_etl.linking.candidates import Step, across_articles, within_articles
-from causal_etl.linking.claims import LEADING, Claim, Topics, best_edges, linkable, make_link, shared_topic
+from causal_etl.linking.claims import LEADING, Claim, Topics, best_edges, linkable, make_link, shared_topic, uncollected
 from causal_etl.linking.compounds import scale
 from causal_etl.linking.labels import repeats
 from causal_etl.linking.lexicon import WORDS
@@ -30,8 +31,12 @@ OTHER_TOPIC = 0.95
 EACH_DAY = 0.97
 NO_REASON = 0.8
 """What a score is multiplied by: for two articles, no shared topic, each day between, each purpose or condition."""
+LOOSE_END = 0.95
+EMPTY_END = 0.8
+"""The same for an outer span that names no specific event (悪くなる), or none at all (行われた)."""
 
 
+@uncollected()
 def find_links(claims: Sequence[Claim], topics: Topics, settings: Settings) -> list[Link]:
     """The links of a whole window: the best few for each effect, whatever the order of the claims."""
     claims = linkable(claims)
@@ -52,11 +57,11 @@ def find_links(claims: Sequence[Claim], topics: Topics, settings: Settings) -> l
 
 
 def _sameness(steps: Sequence[Step]) -> list[float]:
-    """`same_event` for each step, computed once for each couple of texts."""
-    keys = [(source.pair.effect_reading, target.pair.cause.text) for source, target in steps]
-    couples = {key: (source.effect, target.cause) for key, (source, target) in zip(keys, steps, strict=True)}
-    scores = dict(zip(couples, same_events(list(couples.values())), strict=True))
-    return [scores[key] for key in keys]
+    """`same_event` for each step, computed once for each couple of readings."""
+    couples = [(source.effect, target.cause) for source, target in steps]
+    distinct = list(dict.fromkeys(couples))
+    scores = dict(zip(distinct, same_events(distinct), strict=True))
+    return [scores[couple] for couple in couples]
 
 
 def _advances(source: Claim, target: Claim) -> bool:
@@ -77,7 +82,7 @@ def _advances(source: Claim, target: Claim) -> bool:
 
 
 def _repeat(ours: Reading, theirs: Reading) -> bool:
-    return any(repeats(a, b) for a in ours.frames for b in theirs.frames)
+    return any(starmap(repeats, product(ours.frames, theirs.frames)))
 
 
 def _overlap(ours: Span, theirs: Span) -> bool:
@@ -104,6 +109,8 @@ def _judge(
         same *= OTHER_ARTICLE * (1 if agree else OTHER_TOPIC) * EACH_DAY ** abs((target.day - source.day).days)
     for pair in source.pair, target.pair:
         same *= pair.confidence * (1 if pair.kind == "reason" else NO_REASON)
+    for end in source.cause.frames[-1], target.effect.frames[-1]:
+        same *= 1 if end.specific else LOOSE_END if end.head else EMPTY_END
     return round(same, 4), basis
 
 
@@ -129,7 +136,7 @@ class _Stories:
 
 
 def _is_general(reading: Reading) -> bool:
-    return any(frame.event.label in WORDS["standalone"] or scale(frame.subject) for frame in reading.frames)
+    return any(frame.label in WORDS["standalone"] or scale(frame.subject) for frame in reading.frames)
 
 
 @lru_cache(maxsize=1 << 15)

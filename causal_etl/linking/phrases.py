@@ -49,6 +49,7 @@ class Phrase:
     named: bool = False
     active: bool = False
     """The noun can take する."""
+    adjectival: bool = False
     pointed: bool = False
     """It follows この or the like."""
 
@@ -98,6 +99,7 @@ def read_phrases(words: Iterable[Word]) -> list[Phrase]:
         if growing := role == "noun" and word.surface not in WORDS["formal"]:
             last.named |= word.pos2 == "固有名詞"
             last.active = word.pos3.startswith("サ変")
+            last.adjectival = word.pos == "形状詞"
     for phrase in phrases:
         phrase.text = tidy(phrase.text)
     return phrases

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from functools import lru_cache
 
+from msgspec import Struct
+
 from causal_etl.linking.events import read_frames
-from causal_etl.linking.labels import Frame
+from causal_etl.linking.labels import Frame, is_reversed
 from causal_etl.linking.lexicon import HEADS, WORDS, canonical
 from causal_etl.linking.phrases import read_phrases
 from causal_etl.records import Event
@@ -26,8 +27,9 @@ _ASIDE = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Reading:
+class Reading(Struct, frozen=True, array_like=True, gc=False):
+    """Stored with each text's analysis, so that no window reads a span again."""
+
     frames: tuple[Frame, ...]
     terms: tuple[str, ...]
     """The distinct content words, which Jaccard′ compares."""
@@ -40,7 +42,7 @@ class Reading:
 
     @property
     def events(self) -> tuple[Event, ...]:
-        return tuple(frame.event for frame in self.frames)
+        return tuple(Event(frame.label, frame.specific, is_reversed(frame.label)) for frame in self.frames)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -51,7 +53,7 @@ def read_span(text: str) -> Reading:
     words = tokenizer.words(text)
     plain = _ASIDE.sub("", text)
     phrases = read_phrases(words if plain == text else tokenizer.words(plain))[-PHRASES:]
-    frames = read_frames(phrases) or [Frame(Event(text[-PHRASES:] or "状況", specific=False), "", "", 0)]
+    frames = read_frames(phrases) or [Frame(canonical(text[-PHRASES:]) or "状況", False, False, "", "", 0)]
     compounds = [phrase.text for phrase in phrases] + [part for each in frames for part in (each.subject, each.head)]
     concepts = dict.fromkeys(concept for compound in compounds[::-1] for concept in _concepts(compound)[::-1])
     names = [word.base for word in words if word.pos2 == "固有名詞"] + _NUMBER.findall(text)
