@@ -83,12 +83,13 @@ def update_events(db: Database, events: Collection[Event], former: list[str]) ->
     if by_id:
         db.execute(
             """
-            INSERT INTO events (id, label, reversed, name)
-            SELECT id, label, reversed, respell(label, (SELECT own_spellings()))
-            FROM unnest(%s::text[], %s::text[], %s::boolean[]) AS named (id, label, reversed)
-            ON CONFLICT (id) DO UPDATE SET reversed = excluded.reversed WHERE events.reversed <> excluded.reversed
+            INSERT INTO events (id, label, reversed, falls, name)
+            SELECT *, respell(label, (SELECT own_spellings()))
+            FROM unnest(%s::text[], %s::text[], %s::boolean[], %s::boolean[]) AS named (id, label, reversed, falls)
+            ON CONFLICT (id) DO UPDATE SET reversed = excluded.reversed, falls = excluded.falls
+            WHERE (events.reversed, events.falls) <> (excluded.reversed, excluded.falls)
             """,
-            [list(by_id), [event.label for event in by_id.values()], [event.reversed for event in by_id.values()]],
+            [[getattr(event, name) for event in by_id.values()] for name in ("id", "label", "reversed", "falls")],
         )
     if unused := [event for event in former if event not in by_id]:
         db.execute(

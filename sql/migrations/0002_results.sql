@@ -87,6 +87,7 @@ CREATE TABLE events (
     id       text COLLATE "C" PRIMARY KEY,
     label    text NOT NULL,
     reversed boolean NOT NULL,
+    falls    boolean NOT NULL,
     name     text NOT NULL,
     folded   text COLLATE "C" NOT NULL GENERATED ALWAYS AS (fold(name)) STORED
 );

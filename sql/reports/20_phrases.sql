@@ -72,14 +72,15 @@ RETURN array_remove(regexp_split_to_array(
 
 -- The events whose name holds every word of the phrase. Failing that, those of the spans that hold the phrase.
 -- An event's id names that node alone.
--- 停電の解消 is no answer to 停電, so a reversed event counts only if the phrase reaches its last word, or if the
--- phrase is a quantity such as 売上, which we know by how often it is reversed.
+-- 停電の解消 is no answer to 停電, so an event that undoes the phrase counts only where such events are the usual news
+-- of it (冷却機能). They, and the falls of a quantity, are marked `reversed`, to be kept apart from the rest.
 CREATE OR REPLACE FUNCTION events_named(phrase text) RETURNS TABLE (event text, reversed boolean)
 LANGUAGE plpgsql STABLE SET search_path FROM CURRENT SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-    words    text[] := phrase_words(respell(label_spelling(phrase), own_spellings()));
-    patterns text[] := ARRAY(SELECT containing(word) FROM unnest(words) AS word);
-    written  text[] := ARRAY(SELECT containing(word) FROM unnest(phrase_words(phrase)) AS word);
+    words     text[] := phrase_words(respell(label_spelling(phrase), own_spellings()));
+    last_word text := words[cardinality(words)];
+    patterns  text[] := ARRAY(SELECT containing(word) FROM unnest(words) AS word);
+    written   text[] := ARRAY(SELECT containing(word) FROM unnest(phrase_words(phrase)) AS word);
 BEGIN
     IF words IS NULL OR words = '{}' THEN RETURN; END IF;
     IF phrase ~ '^e[0-9a-f]{16}$' THEN
@@ -92,14 +93,15 @@ BEGIN
     END IF;
     RETURN QUERY
     WITH named AS (
-        SELECT id, events.reversed AND right(folded, length(words[cardinality(words)])) <> words[cardinality(words)] AS undone
-        FROM events WHERE folded LIKE ALL (patterns) OR (written <> patterns AND folded LIKE ALL (written))
+        SELECT id, events.reversed AND beyond AS undone, falls AND beyond AS fallen
+        FROM events, LATERAL (SELECT right(folded, length(last_word)) <> last_word AS beyond) AS tail
+        WHERE folded LIKE ALL (patterns) OR (written <> patterns AND folded LIKE ALL (written))
     )
-    SELECT id::text COLLATE "default", undone FROM named
+    SELECT id::text COLLATE "default", undone OR fallen FROM named
     WHERE NOT undone OR (SELECT avg(undone::integer) FROM named) >= 0.25;
     IF NOT FOUND THEN
         RETURN QUERY
-        SELECT DISTINCT events.id::text COLLATE "default", events.reversed
+        SELECT DISTINCT events.id::text COLLATE "default", events.reversed OR falls
         FROM pairs
         JOIN pair_edges ON pair_id = pairs.id
         CROSS JOIN LATERAL (VALUES (cause_text, cause_event), (effect_text, effect_event)) AS span (text, event)

@@ -19,7 +19,7 @@ DECLARE
     frontier walked[];
     named    text[];
     seen     text[] := '{}';
-    goals    text[] := ARRAY(SELECT event FROM events_named(goal) WHERE NOT reversed);
+    goals    text[] := ARRAY(SELECT event FROM events_named(goal));
     nearly   text[] := ARRAY(
         SELECT DISTINCT cause_event
         FROM stated_edges(from_day, to_day, modalities, wanted_kinds, sources, meta, min_confidence)

@@ -17,10 +17,13 @@ class Graph:
         days.install_aliases(db, "test", {"原子力発電所": "原発", "減る": "減少"})
 
     def edge(self, cause, effect, day="2011-03-11", *, times=1, meta=None, **columns):
-        """Gives the pair's id. A label ending in 解消 or 減少 is reversed, and 影響 is vague."""
+        """Gives the pair's id. A label in 解消 is reversed, one in 減少 falls, and 影響 is vague."""
         for _ in range(times):
             self.count += 1
-            events = [Event(label, label != "影響", label.endswith(("解消", "減少"))) for label in (cause, effect)]
+            events = [
+                Event(label, label != "影響", label.endswith("解消"), label.endswith("減少"))
+                for label in (cause, effect)
+            ]
             row = {
                 "pair_id": f"{date.fromisoformat(day):%Y%m%d}-{digest(self.count)}",
                 "cause_event": events[0].id,
