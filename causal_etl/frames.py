@@ -181,8 +181,8 @@ def _day(value: Day) -> date | None:
     if value is None:
         return None
     try:
-        time = pd.Timestamp(date.fromisoformat(value) if isinstance(value, str) else value)
-    except ValueError:
+        time = pd.Timestamp(value if isinstance(value, date) else date.fromisoformat(value))
+    except (TypeError, ValueError):
         raise CausalEtlError(f'"{value}" is not a day. Write it as 2011-03-11.') from None
     return (time.tz_convert(TOKYO) if time.tz else time).date()
 

@@ -20,13 +20,15 @@ _NOTE_SHARE = 0.05  # a rarer note is shown with its sentences alone
 _OVERVIEW_PAIRS = 20_000  # adding up more than this would keep the first page waiting
 _OVERVIEW_EDGES = 24
 _OVERVIEW_CANDIDATES = 200
-_MATCHES = 12
+_OVERVIEW_EDGES_AT_A_NODE = 8
+_MATCHES = 10
 _LINKS = 25
 _WORD_LINKS_AMONG_BOTH = 20  # as in the chain paper's figure 4
 _CANDIDATES = 500
-_EDGES_AT_A_NODE = 5
+_LINKS_AT_A_NODE = 5
 _FACTORS = 6
 _STORY_QUOTES = 5
+_STORY_ARTICLES = 20
 _TOPIC_DAYS = 7
 
 
@@ -61,13 +63,31 @@ def overview(db: Database, request: Request) -> Row:
     # Vague events go last. Among equals, take the edges between busy events: they join up into chains.
     busy = support_of_events(edges)
     edges.sort(key=lambda e: (not e["specific"], -e["support"], -busy[e["cause_event"]] * busy[e["effect_event"]]))
-    return {"since": since, "edges": _spread(edges, lambda edge: (edge["cause"], edge["effect"]))[:_OVERVIEW_EDGES]}
+    drawn = _skeleton(_spread(edges, _events, _OVERVIEW_EDGES_AT_A_NODE))[:_OVERVIEW_EDGES]
+    marked = [edge | {"listed": rank < _OVERVIEW_EDGES, "drawn": edge in drawn} for rank, edge in enumerate(edges)]
+    return {"since": since, "edges": [edge for edge in marked if edge["listed"] or edge["drawn"]]}
+
+
+def _events(edge: Row) -> tuple[str, str]:
+    return edge["cause_event"], edge["effect_event"]
+
+
+def _skeleton(edges: list[Row]) -> list[Row]:
+    """Without the edges between events that better ones already join. What is left can be drawn with no crossing."""
+    parts: dict[str, set[str]] = {}
+    kept = []
+    for edge in edges:
+        one, other = (parts.get(event, {event}) for event in _events(edge))
+        if one is not other:
+            parts |= dict.fromkeys(joined := one | other, joined)
+            kept.append(edge)
+    return kept
 
 
 def support_of_events(edges: Iterable[Row]) -> Counter[str]:
     support: Counter[str] = Counter()
     for edge in edges:
-        support.update(dict.fromkeys((edge["cause_event"], edge["effect_event"]), edge["support"]))
+        support.update(dict.fromkeys(_events(edge), edge["support"]))
     return support
 
 
@@ -91,6 +111,7 @@ def graph(db: Database, request: Request) -> Row:
         return edges
 
     return {
+        "phrase": phrase,
         "centres": list(centres.values()),
         "causes": side("causes_of", "cause", "effect") if events else [],
         "effects": side("effects_of", "effect", "cause") if events else [],
@@ -102,18 +123,18 @@ def graph(db: Database, request: Request) -> Row:
 
 
 def _centres(phrase: str, events: list[Row]) -> dict[bool, Row]:
-    """A walk keeps 売上の増加 and its like apart from 売上の減少 and its like, so each lot is a node."""
-    lots: dict[bool, list[Row]] = {}
-    for event in events:
-        lots.setdefault(event["reversed"], []).append(event)
-    return {
-        undone: {
-            "id": lot[0]["id"],
-            "label": phrase if len(lots) == 1 < len(lot) else lot[0]["label"],
-            "events": len(lot),
-        }
-        for undone, lot in lots.items()
-    }
+    """A walk keeps the events that fall or end (売上の減少) apart from the others, so each lot is a node."""
+    centres = {}
+    for undone, label in ((False, phrase), (True, f"{phrase} ↓")):
+        if lot := [event for event in events if event["reversed"] == undone]:
+            centres[undone] = {
+                "id": lot[0]["id"],
+                "label": label if lot[1:] else lot[0]["label"],
+                "events": len(lot),
+                "reversed": undone,
+                "examples": [event["label"] for event in lot[:5]],
+            }
+    return centres
 
 
 def chains(db: Database, request: Request) -> list[Row]:
@@ -140,14 +161,16 @@ def _ends(link: Row) -> tuple[Hashable, Hashable]:
     return (link["first_cause"], link["first_effect"]), (link["second_cause"], link["second_effect"])
 
 
-def _spread(edges: Iterable[Row], ends: Callable[[Row], tuple[Hashable, Hashable]]) -> list[Row]:
+def _spread(
+    edges: Iterable[Row], ends: Callable[[Row], tuple[Hashable, Hashable]], most: int = _LINKS_AT_A_NODE
+) -> list[Row]:
     """Drop repeats and a busy node's further edges, or the picture would be one star."""
     kept: dict[tuple[Hashable, Hashable], Row] = {}
     leaving: Counter[Hashable] = Counter()
     entering: Counter[Hashable] = Counter()
     for edge in edges:
         start, end = key = ends(edge)
-        if start != end and key not in kept and max(leaving[start], entering[end]) < _EDGES_AT_A_NODE:
+        if start != end and key not in kept and max(leaving[start], entering[end]) < most:
             kept[key] = edge
             leaving[start] += 1
             entering[end] += 1
@@ -155,23 +178,32 @@ def _spread(edges: Iterable[Row], ends: Callable[[Row], tuple[Hashable, Hashable
 
 
 def stories(db: Database, request: Request) -> list[Row]:
-    return [_story(story) for story in find_stories(db, request.filters, request.limit, request.phrase)]
+    found = find_stories(db, request.filters, request.limit, request.phrase)
+    return [_story(db, story) for story in found if story["subject"] or story["causes"] or story["effects"]]
 
 
-def _story(story: Row) -> Row:
+def _story(db: Database, story: Row) -> Row:
     articles = {article["id"]: article for article in story["articles"]}
+    factors = {role: story[f"{role}s"][:_FACTORS] for role in ("cause", "effect")}
+    stated = [each for found in factors.values() for factor in found for each in factor["evidence"][:_STORY_QUOTES]]
+    pairs = {pair["id"]: pair for pair in explore.evidence(db, [each["pair_id"] for each in stated if each["pair_id"]])}
 
-    def factor(found: Row, role: str) -> Row:
-        stated = [found | articles.get(each["article_id"], {}) | each for each in found["evidence"]]
-        return {name: found[name] for name in ("label", "kind", "weight", "support")} | {
-            "forecast": all(each["modality"] != "fact" for each in stated),
-            "quotes": [quote_texts(each, {role: each["text"]}) for each in stated[:_STORY_QUOTES]],
+    def quote(each: Row, role: str) -> Row:
+        pair = pairs.get(each["pair_id"], {})
+        if pair.get(f"{role}_text") == each["text"]:
+            return quote_pair(pair)
+        return quote_texts(articles.get(each["article_id"], {}) | each, {role: each["text"]})
+
+    def shown(factor: Row, role: str) -> Row:
+        return {name: factor[name] for name in ("label", "kind", "weight", "support")} | {
+            "forecast": all(each["modality"] != "fact" for each in factor["evidence"]),
+            "quotes": [quote(factor | each, role) for each in factor["evidence"][:_STORY_QUOTES]],
         }
 
     return story | {
         "subject": story["subject"] and clipped(story["subject"]),
-        "articles": [origin(article) for article in story["articles"][: 2 * _STORY_QUOTES]],
-        **{f"{role}s": [factor(found, role) for found in story[f"{role}s"][:_FACTORS]] for role in ("cause", "effect")},
+        "articles": [origin(article) for article in story["articles"][:_STORY_ARTICLES]],
+        **{f"{role}s": [shown(factor, role) for factor in found] for role, found in factors.items()},
     }
 
 

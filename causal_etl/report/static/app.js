@@ -14,6 +14,7 @@ const isFiltered = (state) => FILTERS.some((control) => state[control.name]);
 
 const summarising = ask("summary", {});
 let shown = { key: null, view: {} };
+let wholeRange = {};
 let turn = 0;
 
 async function draw() {
@@ -76,8 +77,9 @@ function showControls(state, name) {
   $("#search").q.value = state.q ?? "";
   const tab = ([own, { title }]) => link("a", { view: own === "graph" ? null : own }, { ariaCurrent: own === name }, title);
   fill($("#tabs"), Object.entries(VIEWS).map(tab));
+  const usual = { ...wholeRange, kind: view.kind ?? ANY_KIND };
   for (const control of FILTERS) {
-    const value = state[control.name] ?? (control.name === "kind" ? view.kind ?? ANY_KIND : "");
+    const value = state[control.name] ?? usual[control.name] ?? "";
     if (control.options) offer(control, value);
     if (control.value !== value) control.value = value; // setting it would interrupt the typing of a date
     control.disabled = Boolean(view.daysOnly && control.options);
@@ -90,6 +92,8 @@ function offer(select, value) {
 }
 
 function showSummary(summary) {
+  wholeRange = { from: summary.first_day, to: summary.last_day };
+  for (const [name, day] of Object.entries(wholeRange)) $("#filters")[name].value ||= day ?? "";
   for (const outlet of summary.outlets) offer($("#filters").source, outlet);
   const note = ({ note, articles }) =>
     h("p.warning", h("strong", ja(note)), ` (a note on ${articles >= summary.articles ? "all" : `${number(articles)} of`} ${counted(summary.articles, "article")})`);

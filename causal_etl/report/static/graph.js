@@ -45,7 +45,8 @@ async function edgeDetail(edge, state, summary) {
 
 /** What both graphs share: the picture, its legend, and the sentences behind each edge. */
 function edgeView(nodes, placed, top, panel, state, summary) {
-  const drawn = picture(nodes, drawnEdges(placed), "A graph of causes and effects, which the panel also lists");
+  const edges = drawnEdges(placed.filter(({ edge }) => edge.drawn ?? true));
+  const drawn = picture(nodes, edges, "A graph of causes and effects, which the panel also lists");
   const meanings = state.modality === "denied" ? { forecast: "denied" } : EDGE_MEANINGS;
   const hint = h("span", "Thicker means more sentences. Click an event to go on, or an arrow to read them.");
   const details = new Map(placed.map(({ edge, show }) => [show, () => edgeDetail(edge, state, summary)]));
@@ -56,20 +57,19 @@ async function overviewView(state, summarising) {
   const [{ edges, since }, summary] = await Promise.all([ask("overview", state), summarising]);
   if (!edges.length) return empty("No causes were found here", widening(state, summary));
   const nodes = new Map();
-  for (const edge of edges) {
+  for (const edge of edges.filter(({ drawn }) => drawn)) {
     for (const role of ["cause", "effect"]) {
-      nodes.set(edge[`${role}_event`], eventNode(edge[`${role}_event`], edge[`${role}_event`], edge[role], "plain"));
+      const event = edge[`${role}_event`];
+      nodes.set(event, eventNode(event, event, edge[role], "plain"));
     }
   }
   const placed = edges.map((edge) => ({ edge, from: edge.cause_event, to: edge.effect_event, show: edgeKey(edge) }));
-  const rows = placed.map(({ edge, show }) => ({
-    name: link("a", { show }, arrowed(edge.cause, edge.effect)),
-    amount: edge.support,
-    style: strokeOf(edge),
-    show,
-  }));
-  const top = heading("What the articles say most", `${since ? `Since ${since}. ` : ""}Search for an event to see all round it.`);
-  return edgeView([...nodes.values()], placed, top, [h("h2", "Best supported"), h("h3", "Sentences for each"), ranking(rows)], state, summary);
+  const rows = placed
+    .filter(({ edge }) => edge.listed)
+    .map(({ edge, show }) => ({ name: link("a", { show }, arrowed(edge.cause, edge.effect)), amount: edge.support, style: strokeOf(edge), show }));
+  const remark = [since && `Since ${since}. `, "An outline: search for an event, or click one, to see all round it."];
+  const panel = [h("h2", "Best supported"), h("h3", "Number of sentences"), ranking(rows)];
+  return edgeView([...nodes.values()], placed, heading("What the articles say most", remark), panel, state, summary);
 }
 
 async function graphView(state, summarising) {
@@ -91,21 +91,23 @@ async function graphView(state, summarising) {
   const placed = [...sides.cause, ...sides.effect];
   const joined = [...nodes.values()].filter(({ id }) => placed.some(({ from, to }) => id === from || id === to));
 
-  const title = graph.centres.length > 1 ? state.q : graph.centres[0].label;
+  const title = graph.centres.length > 1 || graph.centres[0].events > 1 ? graph.phrase : graph.centres[0].label;
+  const reread = !HELD && !state.event && graph.phrase !== state.q && ["“", ja(state.q), "” was read as this. "];
   const controls = !HELD && [choice("Steps", "depth", ["1", "2", "3", "4"], "2"), choice("Events at each", "breadth", ["5", "8", "15", "30"], "8")];
   const panel = [
     h("h2", ja(title)),
     timeline(graph.days, state, summary),
     Object.entries(sides).map(([role, found]) => sideRanking(role, found, graph)),
-    matchList(graph),
   ];
-  return edgeView(joined, placed, heading(ja(title), "Causes to the left, effects to the right", controls), panel, state, summary);
+  const top = [heading(ja(title), [reread, "Causes to the left, effects to the right."], controls), matchList(graph)];
+  return edgeView(joined, placed, top, panel, state, summary);
 }
 
-function centreNode({ id, label, events }) {
-  if (events === 1) return { ...eventNode(id, id, label, "centre"), changes: following(label, id) };
-  const title = `${counted(events, "event")} that the phrase names, taken together`;
-  return { id, role: "centre", label: `${wrapped(label, 8)}\n(${number(events)} events)`, title, changes: {} };
+function centreNode({ id, label, events, reversed, examples }) {
+  if (events === 1) return eventNode(id, id, label, "centre");
+  const title = `${counted(events, "event")} taken together, such as ${examples.join(", ")}`;
+  const caption = reversed ? `${number(events)} that\nfall or end` : `${number(events)} events`;
+  return { id, role: "centre", label: `${wrapped(label, 8)}\n(${caption})`, title, changes: {} };
 }
 
 function sideRanking(role, placed, graph) {
@@ -127,8 +129,8 @@ function sideRanking(role, placed, graph) {
 
 function matchList({ matches, match_count: count }) {
   if (count < 2) return null;
-  const advice = HELD ? "The graph shows the first." : "The graph adds them up. Choose one to see it alone.";
-  return h("section.matches", h("h3", `${counted(count, "event")} match`), h("div.chips", matches.map(eventChip)), h("p.soft", advice));
+  const advice = HELD ? `${counted(count, "event")} match. This is the first:` : `${counted(count, "event")} are added up. See one alone:`;
+  return h("div.chips.matches", h("span.soft", advice), matches.map(eventChip));
 }
 
 function choice(text, name, values, usual) {

@@ -26,7 +26,7 @@ async function linksView(state, summarising) {
     const [from, to] = ["first", "second"].map((end) => {
       const [cause, effect] = [each[`${end}_cause`], each[`${end}_effect`]];
       const id = `${cause} → ${effect}`;
-      const label = `${wrapped(cause, 13, 2)}\n→ ${wrapped(effect, 12, 2)}`;
+      const label = `${wrapped(cause, 14)}\n→ ${wrapped(effect, 13)}`;
       const node = nodes.get(id) ?? { id, label, title: id, role: "plain", forecast: isForecast(each[`${end}_modality`]), show };
       node.fill ??= TOPIC_FILLS[topics.indexOf(topicName(each))];
       nodes.set(id, node);

@@ -43,7 +43,7 @@ function chainCard(chain, rank) {
 
 async function storiesView(state, summarising) {
   const [stories, summary] = await Promise.all([ask("stories", state), summarising]);
-  if (!stories.length) return nothingListed("stories", state, summary);
+  if (!stories.length) return nothingListed("stories", state, summary, "A story takes its subject from the titles of its articles.");
   const details = new Map();
   const cards = stories.map((story) => {
     const subject = () => (story.subject ? ja(story.subject) : "Untitled");
@@ -52,6 +52,7 @@ async function storiesView(state, summarising) {
       h("h3", story.articles.length < story.article_count ? `${story.articles.length} of ${story.article_count} articles` : "Articles"),
       story.articles.map((article) => h("p.quote", origin(article))),
     ]);
+    const heaviest = Math.max(...[...story.causes, ...story.effects].map((factor) => factor.weight));
     const side = (role) => {
       const rows = story[`${role}s`].map((factor, rank) => {
         const show = `${story.id}-${role}-${rank}`;
@@ -63,7 +64,7 @@ async function storiesView(state, summarising) {
         const name = link("a", { show }, ja(factor.label), " ", factor.kind !== "reason" && h("span.tag", factor.kind));
         return { name, show, amount: factor.weight, text: factor.weight.toFixed(1), style: factor.forecast ? "forecast" : role };
       });
-      return h("section", rows.length > 0 && [h("h3", `${role}s`), ranking(rows)]);
+      return h("section", rows.length > 0 && [h("h3", `${role}s`), ranking(rows, heaviest)]);
     };
     const articles = link("a", { show: story.id }, counted(story.article_count, "article"));
     return h(

@@ -6,17 +6,19 @@ const SMALLEST_SCALE = 0.78; // below this a label is hard to read, so the pictu
 const LARGEST_SCALE = 1.1;
 const MARGIN = 8;
 const PADDING = { x: 9, y: 7 };
+const SEGMENTER = new Intl.Segmenter("ja", { granularity: "word" });
 const ruler = document.createElement("canvas").getContext("2d");
 
-/** Japanese has no spaces to break at: cut a label into even lines, between words where it can. */
+/** Japanese has no spaces to break at: cut a label into even lines, after a particle or else between words. */
 function wrapped(label, width, most = 3) {
   const size = (text) => [...text].reduce((sum, character) => sum + (character < "\u0250" ? 0.6 : 1), 0);
   const even = Math.min(width, size(label) / Math.ceil(size(label) / width) + 1.5);
-  const words = [...new Intl.Segmenter("ja", { granularity: "word" }).segment(label.replace(/\s+/g, " "))];
-  const lines = [""];
-  for (const part of words.flatMap(({ segment }) => (size(segment) > even ? [...segment] : segment))) {
-    const particle = /^[のがをにはでと・]$/.test(part);
-    if (size(lines.at(-1) + part) > even + particle) lines.push("");
+  const cut = (parts, finer) => parts.flatMap((part) => (size(part) > width ? finer(part) : part));
+  const phrases = label.replace(/\s+/g, " ").split(/(?<=[ ・]|[^ぁ-ん][がのをに](?![らりるれろっ]))|(?<=[ぁ-ん])(?=[^ぁ-ん・])/);
+  const words = (text) => [...SEGMENTER.segment(text)].map(({ segment }) => segment);
+  const lines = [];
+  for (const part of cut(cut(phrases, words), Array.from)) {
+    if (!lines.length || size(lines.at(-1) + part) > (part.length > 1 ? even : width + 1)) lines.push("");
     lines[lines.length - 1] += part;
   }
   return lines.slice(0, most).join("\n") + (lines.length > most ? "…" : "");
@@ -30,7 +32,7 @@ function measured(node, edges) {
   ruler.font = `${fontSize}px ${themed("font")}`;
   const widest = Math.max(...lines.map((line) => ruler.measureText(line).width));
   const busiest = Math.max(...["from", "to"].map((end) => edges.filter((edge) => edge[end] === node.id).length));
-  const height = Math.max(lines.length * fontSize + 2 * PADDING.y, centre ? 44 : 0, (centre ? 13 : 9) * (busiest + 1));
+  const height = Math.max(lines.length * fontSize + 2 * PADDING.y, centre ? 44 : 0, (centre ? 16 : 10) * (busiest + 1));
   return { ...node, fontSize, width: Math.ceil(widest) + 2 * PADDING.x + 2, height };
 }
 

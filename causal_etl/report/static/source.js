@@ -36,7 +36,7 @@ function recallGraph(state) {
   const matches = state.event ? [{ id: state.event, label: state.q }] : heldEvents(state.q);
   const { id } = matches[0] ?? {};
   const graph = HELD.graphs.find((held) => held.event === id) ?? oneStep(id);
-  return { ...graph, matches: matches.slice(0, 12), match_count: matches.length };
+  return { ...graph, matches: matches.slice(0, 20), match_count: matches.length };
 }
 
 const heldEdges = () => [...HELD.edges, ...HELD.graphs.flatMap((graph) => [...graph.causes, ...graph.effects])];

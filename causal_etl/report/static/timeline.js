@@ -28,11 +28,10 @@ function timeline(days, state, summary) {
     const filled = support > 0 && h("i", { style: { height: `${Math.max(3, (100 * support) / peak.support)}%` } });
     return HELD || !support ? h("span", { title }, filled) : link("a", { from, to }, { title, ariaLabel: title }, filled);
   };
-  const caption = [all[0].name, `peak ${number(peak.support)}, ${peak.name}`, all.at(-1).name];
   return h(
     "figure.timeline",
-    h("h3", `Support by ${unit}`),
+    h("h3", `Support by ${unit}`, h("small", `peak ${number(peak.support)} (${peak.name})`)),
     h("div.bars", all.map(column)),
-    h("figcaption", caption.map((text) => h("span", text))),
+    h("figcaption", h("span", all[0].name), h("span", all.at(-1).name)),
   );
 }
