@@ -48,7 +48,7 @@ def read_page(
     root = markup.parse(markup.decode(data, content_type))
     tags, described = _meta_tags(root), _described_article(root)
     own_url = _own_url(root, tags, url)
-    next_page = _next_page(root, url or own_url, number)
+    next_page = _next_page(root, url, number) or _next_page(root, own_url, number)
     claimed = [described.get("headline"), tags.get("og:title"), root.findtext(".//title")]
     titles = [markup.tidy(html.unescape(title)) for title in claimed if isinstance(title, str) and title.strip()]
     summary = markup.tidy(tags.get("og:description") or tags.get("description", ""))

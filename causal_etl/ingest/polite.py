@@ -154,8 +154,8 @@ class Fetcher:
 
 
 def _origin(url: str) -> str:
-    parts = urlsplit(without_login(url))
-    return f"{parts.scheme}://{parts.netloc.lower()}"
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
 
 
 def _authorization(login: str, origin: str) -> dict[str, str]:

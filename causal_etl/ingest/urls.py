@@ -1,6 +1,7 @@
 """One spelling for each address, and a spelling that is safe to show."""
 
 import re
+from functools import lru_cache
 from urllib.parse import quote, urljoin, urlsplit, urlunsplit
 
 from causal_etl.ingest.limits import NAME_BYTES, Unreadable
@@ -20,6 +21,7 @@ _HARMLESS = set("id p page feed format type cat category tag lang year month dat
 _TOKEN = re.compile(r"(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{20,}|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}|;.*", re.IGNORECASE)
 
 
+@lru_cache(4096)
 def canonical_url(url: str) -> str:
     """The URL without credentials, tracking parameters or fragment. Anything but a web address stays as it is."""
     url = url.strip()
@@ -53,6 +55,7 @@ def web_link(link: str | None, base: str = "") -> str | None:
         return None
 
 
+@lru_cache(4096)
 def host_of(url: str | None) -> str:
     """Empty for anything but a web address."""
     try:

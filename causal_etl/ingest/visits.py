@@ -40,11 +40,7 @@ async def visit(
     try:
         response, page, later_error = await fetch_article(fetcher, pool, request, title)
     except Unreadable as error:
-        has_teaser = entry and (entry.text or entry.title) and not row["was_read"]
-        teaser = entry_record(entry) if entry and has_teaser else None
-        return _failed(
-            row, teaser if teaser and teaser["published"] and days.allow(teaser["published"]) else None, error
-        )
+        return _failed(row, None if row["was_read"] else _teaser(entry, days), error)
     done = {**row, "due_at": None, "attempts": 0, "error": None}
     if page is None:
         return Outcome(done)
@@ -65,11 +61,17 @@ async def visit(
     return Outcome(done | read | {"due_at": again, "validators": response.validators}, record)
 
 
+def _teaser(entry: Entry | None, days: Days) -> Record | None:
+    moment = entry and (entry.published or entry.updated)
+    return entry_record(entry) if entry and moment and days.allow(moment) and (entry.text or entry.title) else None
+
+
 def _failed(row: Mapping[str, Any], record: Record | None, error: Unreadable) -> Outcome:
     new = {**row, "error": str(error), "article_url": row["article_url"] or (row["url"] if record else None)}
     if isinstance(error, Postponed):
         return Outcome(new, record, Refusal(Place(host_of(row["url"])), str(error)))
-    if isinstance(error, Disallowed | NotAPage):
+    withdrawn = row["was_read"] and not record and not isinstance(error, TryAgain)  # many sites keep news only briefly
+    if withdrawn or isinstance(error, Disallowed | NotAPage):
         return Outcome(new | {"due_at": None}, record, skipped=True)
     waits = (PASSING_WAITS if isinstance(error, TryAgain) else LASTING_WAITS)[row["attempts"] :]
     # The row's own time is the database's, whose clock decides what is due.

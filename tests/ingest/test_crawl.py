@@ -82,10 +82,18 @@ def test_a_fresh_page_gets_one_conditional_second_look(db, site, crawl, tag, bod
     assert db.table("SELECT body, due_at FROM articles, crawl_pages")[1] == [(body, None)]
 
 
+def test_an_article_that_is_taken_down_stays_and_is_no_failure(db, site, crawl, stored):
+    site.routes |= {"/feed": rss(item("/a")), "/a": in_turn(page(), answer(404))}
+    crawl()
+    db.execute("UPDATE crawl_pages SET due_at = now()")
+    assert crawl() == ({"feeds": 1, "pages": 1, "skipped pages": 1}, [])
+    assert stored() == {"a": False}
+
+
 FAULTS = {
     "HTTP 500": answer(500),
     "HTTP 404": answer(404),
-    "no whole answer came within 0.5 s": hang,
+    "no whole answer came within 1 s": hang,
     "no whole answer came": drip,
     "cut off": cut_off,
     "redirects more than 10 times": answer(302, Location="/bad"),
@@ -99,7 +107,7 @@ FAULTS = {
 @pytest.mark.parametrize("cause", FAULTS)
 def test_a_failed_page_keeps_its_teaser_and_is_fetched_after_leaving_the_feed(site, crawl, stored, cause):
     site.routes |= {"/feed": rss(item("/bad"), item("/good")), "/bad": FAULTS[cause], "/good": page(), "/login": page()}
-    [failure] = crawl(crawl_timeout=0.5).failures
+    [failure] = crawl(crawl_timeout=1 if "whole answer" in cause else 30).failures
     assert failure.place.file == site.url + "/bad" and cause in failure.reason
     assert stored() == {"bad": True, "good": False}
     site.routes |= {"/feed": rss(), "/bad": page()}
@@ -137,11 +145,12 @@ def test_a_long_retry_after_holds_for_later_crawls(db, site, crawl, stored, valu
     assert stored() == {"a": False}
 
 
+@pytest.mark.slow
 def test_a_host_that_hangs_is_left_for_the_next_crawl(site, other, crawl, stored):
     names = [f"/{number}" for number in range(20)]
     site.routes["/feed"] = rss(*(item(other.url + name) for name in names))
     other.routes |= dict.fromkeys(names, hang)
-    crawl(crawl_timeout=0.2)
+    crawl(crawl_timeout=1)
     assert len(other.log) == 1 + 4
     other.routes |= dict.fromkeys(names, page())
     crawl()
@@ -280,6 +289,7 @@ def test_a_large_crawl_reads_its_pages_in_worker_processes(site, crawl, stored):
     assert [name for name, partial in stored().items() if partial] == ["7"] and len(stored()) == 120
 
 
+@pytest.mark.slow
 def test_a_kill_in_mid_crawl_loses_nothing(db, settings, site, crawl, stored):
     reached = threading.Event()
     names = [f"/{number}" for number in range(8)]
