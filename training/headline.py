@@ -19,7 +19,7 @@ from causal_etl.stories.classifier import SPLITTING_CLUES, Classifier, best_clue
 from causal_etl.stories.descriptions import clauses
 from causal_etl.stories.headline import matrix
 from causal_etl.stories.model import PATH, Model
-from causal_etl.stories.signs import Headline
+from causal_etl.stories.signs import Headline, explains
 from causal_etl.stories.sketches import terms
 from causal_etl.stories.titles import read_subject, title_parts
 from causal_etl.stories.vectors import Frequencies
@@ -28,7 +28,7 @@ from training.extractor_data import articles, reference_labels, without_test_par
 
 LABELS = Path(__file__).parents[1] / "labels"
 RIDGE = 0.3
-LEAST_WEIGHT = 0.1
+LEAST_WEIGHT = 0.15
 
 
 def cut_descriptions(document, labels):
@@ -87,24 +87,22 @@ def as_pair(article, label):
 
 def role_examples(documents, labels, clues, frequencies):
     """Signs and answers for "the effect is the subject", then for "the cause is the subject"."""
-    headlines = {
-        key: Headline(document, subject, frequencies)
-        for key, document in documents.items()
-        if (subject := read_subject(document, clues))
-    }
-
-    def example(key, label, answer, order):
-        pair, headline = as_pair(documents[key].article, label), headlines[key]
-        return headline.signs(pair, *[headline.side(pair.effect), headline.side(pair.cause)][::order]), answer
-
-    of_effects = [
-        example(key, label, label.get("headline", False), 1)
-        for key in headlines
-        for label in labels.get(key, ())
-        if label["kind"] in ("reason", "purpose") and label["cause"]["field"] == label["effect"]["field"] == "body"
-    ]
-    rows = read_lines(LABELS / "stories" / "subject-as-cause.jsonl")
-    return of_effects, [example(row["id"], row["pair"], row["subject"], -1) for row in rows]
+    asked = {}
+    for row in read_lines(LABELS / "stories" / "subject-as-cause.jsonl"):
+        asked.setdefault(row["id"], []).append((as_pair(documents[row["id"]].article, row["pair"]), row["subject"]))
+    of_effects, of_causes = [], []
+    for key, own in labels.items():
+        if subject := read_subject(documents[key], clues):
+            pairs = [as_pair(documents[key].article, label) for label in own]
+            of_cause = asked.get(key, [])
+            headline = Headline(documents[key], subject, frequencies, pairs + [pair for pair, _ in of_cause])
+            of_effects += [
+                (headline.signs(pair, pair.effect, pair.cause), label.get("headline", False))
+                for pair, label in zip(pairs, own, strict=True)
+                if explains(pair) and pair.cause.field == pair.effect.field == "body"
+            ]
+            of_causes += [(headline.signs(pair, pair.cause, pair.effect), answer) for pair, answer in of_cause]
+    return of_effects, of_causes
 
 
 def logistic_weights(examples):

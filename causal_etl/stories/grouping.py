@@ -17,7 +17,9 @@ _RECENT = 24  # articles remembered for each term
 _CANDIDATES = 5
 _IN_BODY = 0.7  # what a title's term counts for when only the other article's body has it
 _COPIED = 0.6  # the share of opening sentences that a copy keeps
-_PER_DAY, _OTHER_DATELINE, _RIVAL_NAMES, _OTHER_OUTLET = 0.03, 0.15, 0.15, 0.05
+_PER_DAY, _OTHER_DATELINE = -0.03, -0.15
+_RIVAL_NAMES, _NO_COMMON_NAME = -0.15, -0.35
+_SAME_OUTLET, _OTHER_OUTLET = -0.09, 0.05
 
 
 class Group(NamedTuple):
@@ -62,19 +64,21 @@ def _candidates(items: Sequence[Item]) -> Iterator[tuple[int, int]]:
 def likeness(one: Item, other: Item) -> float:
     """By text, title and date. Negative for two that must never share a story."""
     a, b = one.profile.sketch, other.profile.sketch
-    if any(b.serials.get(counted, number) != number for counted, number in a.serials.items()):
+    if any(set(numbers).isdisjoint(b.serials.get(counted, numbers)) for counted, numbers in a.serials.items()):
         return -1
     text = dot(a.terms, b.terms)
     titles = [covered(own, by) for own, by in ((a, b), (b, a)) if own.title]
     score = (2 * text + min(titles) + sum(titles) / len(titles)) / 4 if titles else text
     # Two reports of one event name the same things; two articles from one template each name their own.
-    if any(name not in b.mentions for name in a.names) and any(name not in a.mentions for name in b.names):
-        score -= _RIVAL_NAMES
+    absent = [[name not in by.mentions for name in own.names] for own, by in ((a, b), (b, a))]
+    if all(map(any, absent)):
+        score += _NO_COMMON_NAME if all(map(all, absent)) else _RIVAL_NAMES
     # Outlets word one story differently, while one outlet words different stories alike.
-    score += _OTHER_OUTLET * (one.source != other.source)
+    if one.source and other.source:
+        score += _SAME_OUTLET if one.source == other.source else _OTHER_OUTLET
     if one.day and other.day and one.day != other.day:
         other_dateline = bool(a.dateline and b.dateline) and a.dateline != b.dateline
-        score -= _PER_DAY * abs((one.day - other.day).days) + _OTHER_DATELINE * other_dateline
+        score += _PER_DAY * abs((one.day - other.day).days) + _OTHER_DATELINE * other_dateline
     return max(score, 0)
 
 

@@ -37,9 +37,9 @@ class Sketch(Struct, frozen=True, array_like=True, gc=False):
     mentions: str
     """Every term of the title and the opening."""
     names: list[str]
-    """The proper nouns and model numbers in the title."""
-    serials: dict[str, str]
-    """The numbers that tell one of a series from another, by what they count: 号 → 14."""
+    """The names in the title."""
+    serials: dict[str, list[str]]
+    """The numbers that tell one of a series from another, by what they count: 号 → 14, 15."""
     dateline: str
     """The day of the month that the first sentence names."""
     sentences: list[int]

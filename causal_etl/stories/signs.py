@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -42,14 +43,20 @@ class Side(NamedTuple):
     folded: str
     terms: list[str]
     in_title: float
+    of_title: float
+    same_event: float
     position: int
     sentence: Sentence
+
+
+def explains(pair: Pair) -> bool:
+    return pair.kind in ("reason", "purpose") and pair.modality != "denied"
 
 
 class Headline:
     """An article's subject, ready to be compared with its spans."""
 
-    def __init__(self, document: Document, subject: Subject, frequencies: Frequencies) -> None:
+    def __init__(self, document: Document, subject: Subject, frequencies: Frequencies, pairs: Iterable[Pair]) -> None:
         self.body, self.idf = document.body, frequencies.idf
         self.starts = [sentence.start for sentence in self.body]
         self.lead = fold(self.body[0].text) if self.body else ""
@@ -63,11 +70,18 @@ class Headline:
             if (found := [term for term in self.terms if term[:2] in clause])
         ]
         self.moves = [move for move in _MOVES if move.search(self.folded)]
+        spans = {span for pair in filter(explains, pairs) for span in (pair.cause, pair.effect) if span.field == "body"}
+        self.sides = {span: self._side(span) for span in spans}
+        self.best = max((side.of_title for side in self.sides.values()), default=0)
 
-    def side(self, span: Span) -> Side:
+    def _side(self, span: Span) -> Side:
         at = max(bisect_right(self.starts, span.end - 1) - 1, 0)
-        terms = _terms(self.body[at], span)
-        return Side(span, fold(span.text), terms, self._share(terms, self.folded, self.terms), at, self.body[at])
+        text, terms = fold(span.text), _terms(self.body[at], span)
+        in_title, of_title = self._share(terms, self.folded, self.terms), self._share(self.terms, text, terms)
+        same = 0.0
+        if max(in_title, of_title) >= _WORTH_MATCHING:
+            same = max(same_events([(read_span(span.text), read_span(clause)) for clause in self.clauses]))
+        return Side(span, text, terms, in_title, of_title, same, at, self.body[at])
 
     def _share(self, wanted: list[str], text: str, own: list[str]) -> float:
         """How much of the terms' idf a text holds."""
@@ -77,32 +91,35 @@ class Headline:
             held += idf * _held(term, text, own)
         return held / total if total else 0.0
 
-    def signs(self, pair: Pair, side: Side, other: Side) -> Signs:
-        return {"bias": 1.0} | self._wording(side, other) | self._place(pair, side) | self._words(pair, side)
+    def signs(self, pair: Pair, span: Span, other: Span) -> Signs:
+        """For `span`, which is one side of the pair."""
+        side = self.sides[span]
+        return self._wording(side, self.sides[other]) | self._place(pair, side) | self._words(pair, side)
 
     def _wording(self, side: Side, other: Side) -> Signs:
         text, terms = side.folded, side.terms
-        of_title = self._share(self.terms, text, terms)
         last = [_held(term, self.folded, self.terms) for term in terms[-2:]] or [0]
-        worth_matching = max(of_title, side.in_title) >= _WORTH_MATCHING
         return {
-            "title in span": of_title**0.5,
+            "bias": 1,
+            "title in span": side.of_title**0.5,
             "span in title": side.in_title**0.5,
+            "nothing of the title": side.of_title < 0.1,
+            "nothing of the title in the lead": side.of_title < 0.1 and not side.position,
+            "behind the best span": self.best - side.of_title,
             "title in sentence": self._share(self.terms, fold(side.sentence.text), terms),
             "span in lead": self._share(terms, self.lead, []) if side.position else 0,
             "span at the lead's end": self._share(terms[-3:], self.lead[-_LEAD_END:], []),
-            "other span in title": other.in_title,
-            "other span ends as the title does": bool(other.terms) and other.terms[-1:] == self.predicates[:1],
-            "span ends as the title does": bool(terms) and terms[-1:] == self.predicates[:1],
             "last terms in title": max(last),
             "last term in title": last[-1],
+            "span ends as the title does": bool(terms) and terms[-1:] == self.predicates[:1],
             "title's predicate in span": max((_held(term, text, terms) for term in self.predicates), default=0),
             "moves as the title does": any(move.search(text) for move in self.moves),
-            "same event": self._same_event(side.span) if worth_matching else 0,
+            "same event": side.same_event,
+            "other span in title": other.in_title,
+            "other span ends as the title does": bool(other.terms) and other.terms[-1:] == self.predicates[:1],
+            "other span holds more of the title": max(other.of_title - side.of_title, 0),
+            "other span is more the same event": max(other.same_event - side.same_event, 0),
         }
-
-    def _same_event(self, span: Span) -> float:
-        return max(same_events([(read_span(span.text), read_span(clause)) for clause in self.clauses]))
 
     def _place(self, pair: Pair, side: Side) -> Signs:
         sentence, lead = side.sentence, side.position == 0

@@ -25,9 +25,10 @@ _TAG = re.compile(r"^\s*[【〔［\[＜<][^】〕］\]＞>]{1,16}[】〕］\]＞
 _NUMBER = r"([\d一二三四五六七八九十]++)"
 _SERIALS = {
     "part": re.compile(rf"(?:第|vol\.? ?|part ?|その|#){_NUMBER}(?![号日原])"),
+    "model": re.compile(r"(?<![a-z\d])([a-z]{1,3}-\d+[a-z]*|\d{3}[a-z]{1,2})(?![a-z\d])(?<![kcm]m)(?<![kgmt][gb])"),
     **{counted: re.compile(_NUMBER + counted) for counted in ("号機", "号(?!機)", "日目", "回戦", "kg級")},
 }
-_CODE = re.compile(r"(?<![a-z\d])(?:[a-z]+-?\d+|\d+(?=[a-z]{2}(?<!km|kg|cm|mm)))[a-z\d]*")
+_FOREIGN = re.compile("[a-zァ-ー]{3,}")
 _NO_LETTER = re.compile(r"\W+")
 _DATELINE = re.compile(r"(?<!\d)(\d\d?)日(?![間目ぶ連続])")
 
@@ -40,7 +41,6 @@ def sketch(document: Document, frequencies: Frequencies) -> Sketch:
     title_words = _title_words(document)
     title = dict.fromkeys(map(term_of, title_words))
     folded = fold(document.article.title)
-    codes = _CODE.findall(folded)
     idf = frequencies.idf
     counts = Counter(terms(opening[:1] + opening))  # the lead counts twice
     weights = {term: (1 + log(count)) * idf(term) for term, count in counts.items()}
@@ -51,9 +51,9 @@ def sketch(document: Document, frequencies: Frequencies) -> Sketch:
     return Sketch(
         title={term: round(idf(term) / total, 3) for term in title},
         terms={term: round(weight, 3) for term, weight in kept.items()},
-        mentions=" ".join([*weights, *codes]),
-        names=[term_of(word) for word in title_words if word.pos2 == "固有名詞"] + codes,
-        serials={counted: found[1] for counted, serial in _SERIALS.items() if (found := serial.search(folded))},
+        mentions=" ".join(weights),
+        names=[term_of(word) for word in title_words if _is_name(word, frequencies)],
+        serials={counted: found for counted, serial in _SERIALS.items() if (found := serial.findall(folded))},
         dateline=dateline[1] if dateline else "",
         sentences=hashes,
     )
@@ -76,6 +76,12 @@ def _title_words(document: Document) -> list[Word]:
     tags = [range(*tag.span()) for tag in _TAG.finditer(document.article.title)]
     placed = [(word, end) for s in document.title for word, end in zip(s.words, s.ends, strict=True) if term_of(word)]
     return [word for word, end in placed if not any(end - 1 in tag for tag in tags)] or [word for word, _ in placed]
+
+
+def _is_name(word: Word, frequencies: Frequencies) -> bool:
+    """MeCab knows few brands, but an unfamiliar word in Latin letters or katakana is nearly always one."""
+    foreign = bool(_FOREIGN.fullmatch(word.base))
+    return word.pos2 == "固有名詞" or (foreign and (word.base.isascii() or word.base not in frequencies.holding))
 
 
 def _letters(sentence: Sentence) -> str:
