@@ -4,6 +4,7 @@ A scheduled run does the day just ended, and every day that late articles have m
 triggered with a date or the parameter `day`, does that day alone.
 """
 
+from functools import partial
 from typing import Any
 
 from airflow.sdk import DAG, Param, task_group
@@ -28,12 +29,11 @@ with dag:
 
     @task_group(prefix_group_id=False)
     def publish(days: Any) -> None:
-        stories, topics, link = (
-            DayTask(task_id=name, arguments={"days": days}) for name in ("stories", "topics", "link")
-        )
-        load = DayTask(task_id="load", arguments={"days": days}, outlets=[DAYS])
-        topics >> link
-        [stories, link] >> load
+        stage = partial(DayTask, arguments={"days": days})
+        # Extraction is skipped when every text has been analysed already.
+        stories = stage(task_id="stories", trigger_rule="none_failed")
+        topics = stage(task_id="topics", trigger_rule="none_failed")
+        [stories, topics >> stage(task_id="link")] >> stage(task_id="load", outlets=[DAYS])
 
     # One at a time, so that the runs of a backfill read each archive once and do not crowd a publisher's sitemap.
     ingest = DayTask(task_id="ingest", max_active_tis_per_dag=1)

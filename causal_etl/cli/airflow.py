@@ -10,14 +10,17 @@ from typing import TYPE_CHECKING
 
 import click
 
-from causal_etl.cli.common import Day, app, say
+from causal_etl.cli.common import Day, app, open_database, say
 from causal_etl.cli.database import status
 from causal_etl.cli.output import progress_bars
 from causal_etl.errors import CausalEtlError
 from causal_etl.records import TOKYO
 
 if TYPE_CHECKING:
+    from causal_etl.local_airflow.api import Api
     from causal_etl.local_airflow.stack import Stack
+
+_MOST_DAYS = 3660  # Airflow makes every run at once, so a mistyped year would swamp it
 
 
 @app.group()
@@ -63,21 +66,43 @@ def backfill(ctx: click.Context, from_day: date, to_day: date, rebuild: bool) ->
 
     It uses the Airflow that `up` started. If there is none, it starts one for as long as it needs it.
     """
+    from causal_etl.store.answers import Filters, daily_counts
+
     if to_day >= datetime.now(TOKYO).date():
         raise click.UsageError(f"{to_day} has not ended in Tokyo, so Airflow cannot backfill it. Use `causal-etl run`.")
+    if (to_day - from_day).days >= _MOST_DAYS:
+        raise click.UsageError(f"A backfill takes at most {_MOST_DAYS:,} days. `causal-etl run` takes any range.")
     stack = _stack()
-    total = (to_day - from_day).days + 1
     with stack.joined(partial(say, "Starting Airflow for this backfill.")) as api:
-        api.start_backfill(from_day, to_day, rebuild, cache(partial(say, "Waiting for an earlier backfill to end.")))
-        say(f"Backfilling {from_day} to {to_day}. Follow it at {api.address}")
-        with progress_bars() as progress:
-
-            def report(unfinished: int) -> None:
-                stack.check()
-                progress("Days", max(total - unfinished, 0), total)
-
-            failed = api.await_runs(from_day, to_day, report)
+        try:
+            failures = _backfill(stack, api, from_day, to_day, rebuild)
+        except KeyboardInterrupt:
+            say("The backfill is not cancelled: it goes on whenever this Airflow is running.")
+            raise
+    if failures:
+        for failure in failures:
+            say(failure)
+        raise CausalEtlError(f"The backfill failed. Its tasks' logs are in {stack.home.logs}.")
+    with open_database() as db:
+        if not daily_counts(db, Filters(from_day, to_day)):
+            say("Warning: these days have no articles. Name your files in the setting `archives`, then restart `up`.")
         ctx.invoke(status, from_day=from_day, to_day=to_day)
-    if failed:
-        listed = ", ".join(map(str, failed))
-        raise CausalEtlError(f"The runs of {listed} failed. Their tasks' logs are in {stack.home.logs}.")
+
+
+def _backfill(stack: "Stack", api: "Api", first: date, last: date, rebuild: bool) -> list[str]:
+    say_once = cache(say)
+
+    def wait() -> None:
+        stack.check()
+        say_once("Waiting for an earlier backfill to end.")
+
+    api.start_backfill(first, last, rebuild, wait)
+    say(f"Backfilling {first} to {last}. Follow it at {api.address}")
+    total = (last - first).days + 1
+    with progress_bars() as progress:
+
+        def report(unfinished: int) -> None:
+            stack.check()
+            progress("Days", max(total - unfinished, 0), total)
+
+        return api.await_runs(first, last, report)

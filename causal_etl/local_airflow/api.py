@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime
 from http import HTTPStatus
 from typing import Any
+from urllib.parse import quote
 
 import httpx
 
@@ -76,14 +77,25 @@ class Api:
             on_wait()
             time.sleep(_POLL_SECONDS)
 
-    def await_runs(self, first: date, last: date, on_count: Callable[[int], object]) -> list[date]:
-        """Tell how many runs of these days are unfinished until none is, then give the days whose runs failed."""
+    def await_runs(self, first: date, last: date, on_count: Callable[[int], object]) -> list[str]:
+        """Tell how many runs of these days are unfinished until none is, then say why the first 50 that failed did."""
         while unfinished := self._runs(first, last, state=["queued", "running"], limit=1)["total_entries"]:
             on_count(unfinished)
             time.sleep(_POLL_SECONDS)
         on_count(0)
         failed = self._runs(first, last, state="failed", run_type=["backfill", "scheduled"], order_by="logical_date")
-        return [datetime.fromisoformat(run["logical_date"]).astimezone(TOKYO).date() for run in failed["dag_runs"]]
+        return list(map(self._failure, failed["dag_runs"]))
+
+    def _failure(self, run: Any) -> str:
+        day = datetime.fromisoformat(run["logical_date"]).astimezone(TOKYO).date()
+        path = f"dags/{DAILY}/dagRuns/{quote(run['dag_run_id'])}/taskInstances"
+        for task in self.call("GET", path, params={"state": "failed"})["task_instances"]:
+            place = f"{path}/{task['task_id']}/logs/{task['try_number']}"
+            log = self.call("GET", place, params={"map_index": task["map_index"]})["content"]
+            for line in log:
+                if line.get("error_detail"):
+                    return f"{day}, task {task['task_id']}: {line['error_detail'][0]['exc_value']}"
+        return f"{day}: the run was stopped."
 
     def _runs(self, first: date, last: date, **filters: Any) -> Any:
         dates = {"logical_date_gte": _midnight(first), "logical_date_lte": _midnight(last)}

@@ -21,9 +21,8 @@ def kept(
     command: Sequence[str], environment: Mapping[str, str], log: Path, folder: Path | None = None
 ) -> Iterator[subprocess.Popen[bytes]]:
     """Gives the keeper, whose exit status is the server's."""
-    with (
-        log.open("wb") as output,
-        subprocess.Popen(
+    with log.open("wb") as output:
+        keeper = subprocess.Popen(
             [sys.executable, "-P", __file__, *command],
             env=environment,
             cwd=folder,
@@ -31,9 +30,11 @@ def kept(
             stdout=output,
             stderr=output,
             start_new_session=True,  # Ctrl-C goes to the owner alone, which then stops its servers in order
-        ) as keeper,
-    ):
+        )
+    try:
         yield keeper
+    finally:
+        keeper.communicate()  # closes the pipe and, unlike `with`, waits even after Ctrl-C
 
 
 def _keep(command: Sequence[str]) -> int:

@@ -66,10 +66,14 @@ def test_a_port_in_use_is_refused(local):
     assert "Choose another with --port" in done.stderr
 
 
-def test_a_day_that_has_not_ended_is_refused(local):
-    done = run_cli(local, "airflow", "backfill", "--from", DAYS[0], "--to", "2999-01-01")
+@pytest.mark.parametrize(
+    ("first", "last", "cause"),
+    [("2011-03-11", "2999-01-01", "has not ended in Tokyo"), ("1011-03-11", "2011-03-13", "at most 3,660 days")],
+)
+def test_a_range_that_cannot_be_backfilled_is_refused(local, first, last, cause):
+    done = run_cli(local, "airflow", "backfill", "--from", first, "--to", last)
     assert done.returncode == 2
-    assert "has not ended in Tokyo" in done.stderr
+    assert cause in done.stderr
 
 
 def test_a_kept_server_and_its_children_end_when_their_owner_is_killed(tmp_path):
@@ -102,7 +106,7 @@ def test_a_backfill_covers_its_three_days_with_the_rows_of_run(local, settings, 
 
 
 @pytest.mark.slow
-def test_up_crawls_publishes_takes_triggers_and_stops(local, monkeypatch):
+def test_up_crawls_publishes_takes_triggers_and_stops(local, tmp_path, monkeypatch):
     home = Home(local.home)
     home.folder.mkdir(parents=True)
     (home.folder / "airflow.cfg").write_text("[core]\ndags_are_paused_at_creation = True\n")  # to set the order
@@ -111,7 +115,8 @@ def test_up_crawls_publishes_takes_triggers_and_stops(local, monkeypatch):
         site.routes["/feed"] = rss(item(site.url + "/snow", when=format_datetime(yesterday)))
         site.routes["/snow"] = page(published=yesterday.isoformat())
         monkeypatch.setenv("CAUSAL_ETL_FEEDS", site.url + "/feed")
-        monkeypatch.setenv("CAUSAL_ETL_ARCHIVES", str(SAMPLE))
+        (archive := tmp_path / "archive.jsonl").write_bytes(SAMPLE.read_bytes())
+        monkeypatch.setenv("CAUSAL_ETL_ARCHIVES", str(archive))
         with started(local, "up", "--port", "0") as up:
             assert up.stdout.readline() == f"Airflow is ready at {home.address}\n"
             api = Stack(local).api()
@@ -121,13 +126,17 @@ def test_up_crawls_publishes_takes_triggers_and_stops(local, monkeypatch):
 
             check_the_schedules(api, local, str(yesterday.date()))
             check_the_triggers(api)
-            assert run_cli(local, "airflow", "backfill", "--from", DAYS[0], "--to", DAYS[0]).returncode == 0
+            archive.unlink()
+            failed = run_cli(local, "airflow", "backfill", "--from", DAYS[0], "--to", DAYS[0])
+            assert failed.returncode == 1
+            assert f"{DAYS[0]}, task ingest: causal-etl: archives: {archive} is not on this worker" in failed.stderr
 
             family = descendants(up.pid)
             sockets = [each for process in alive(family) for each in process.net_connections()]
             assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
             up.send_signal(signal.SIGINT)
             assert up.wait(300) == 0
+            assert [process for process in alive(family) if process.name() != "postgres"] == []
     until(lambda: not alive(family))
 
 
@@ -171,6 +180,7 @@ def test_dags_test_uses_a_connection_keeps_its_password_and_calls_the_notifier(s
         "PYTHONPATH": os.pathsep.join([str(tmp_path), *filter(None, [os.environ.get("PYTHONPATH")])]),
         "AIRFLOW_HOME": str(tmp_path),
         "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
+        "AIRFLOW__CORE__DEFAULT_TASK_RETRY_DELAY": "1",
         "AIRFLOW__CORE__DAGS_FOLDER": str(bundled("dags")),
         "AIRFLOW__CORE__PLUGINS_FOLDER": str(bundled("plugins")),
         "AIRFLOW__CAUSAL_ETL__PYTHON": sys.executable,
@@ -198,3 +208,8 @@ def test_dags_test_uses_a_connection_keeps_its_password_and_calls_the_notifier(s
     status, output = airflow("dags", "test", "causal_daily", "--conf", json.dumps({"day": DAYS[1]}))
     assert status == 1
     assert re.findall(r"ALERT (\w+)", output) == ["check"]
+
+    # No text is lacking now, so the day must be published although no extraction runs.
+    status, output = airflow("dags", "test", "causal_daily", DAYS[1], "--conf", json.dumps({"rebuild": True}))
+    assert status == 0, output
+    assert db.value("SELECT count(*) FROM chain_steps") > 0
