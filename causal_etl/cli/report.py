@@ -68,6 +68,10 @@ def export(name: str, out: str, form: str | None, **filters: Any) -> None:
     if form not in forms:
         endings = " or ".join(f".{each}" for each in forms)
         raise click.UsageError(f"To export {name}, end --out in {endings}, or name one of those with --format.")
+    if out == "-" and sys.stdout.isatty():
+        raise click.UsageError(
+            "An export keeps control characters, so it is not for a terminal. Pipe it, or name a file."
+        )
 
     from causal_etl.report import exports
     from causal_etl.report.files import replacing

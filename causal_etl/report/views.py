@@ -18,14 +18,13 @@ _OUTLETS = 300
 _NOTES = 3
 _NOTE_SHARE = 0.05  # a rarer note is shown with its sentences alone
 _OVERVIEW_PAIRS = 20_000  # adding up more than this would keep the first page waiting
-_OVERVIEW_EDGES = 24
+_OVERVIEW_EDGES = 22
 _OVERVIEW_CANDIDATES = 200
-_OVERVIEW_EDGES_AT_A_NODE = 8
+_OVERVIEW_EFFECTS = 7
 _MATCHES = 10
 _LINKS = 25
 _WORD_LINKS_AMONG_BOTH = 20  # as in the chain paper's figure 4
 _CANDIDATES = 500
-_LINKS_AT_A_NODE = 5
 _FACTORS = 6
 _STORY_QUOTES = 5
 _STORY_ARTICLES = 20
@@ -63,25 +62,17 @@ def overview(db: Database, request: Request) -> Row:
     # Vague events go last. Among equals, take the edges between busy events: they join up into chains.
     busy = support_of_events(edges)
     edges.sort(key=lambda e: (not e["specific"], -e["support"], -busy[e["cause_event"]] * busy[e["effect_event"]]))
-    drawn = _skeleton(_spread(edges, _events, _OVERVIEW_EDGES_AT_A_NODE))[:_OVERVIEW_EDGES]
+    # With one cause for each event the picture is a set of trees, and no arrows cross.
+    least = min((edge["support"] for edge in edges[:_OVERVIEW_EDGES]), default=0) / 3
+    drawn = _spread((edge for edge in edges if edge["support"] >= least), _events, out=_OVERVIEW_EFFECTS, into=1)[
+        :_OVERVIEW_EDGES
+    ]
     marked = [edge | {"listed": rank < _OVERVIEW_EDGES, "drawn": edge in drawn} for rank, edge in enumerate(edges)]
     return {"since": since, "edges": [edge for edge in marked if edge["listed"] or edge["drawn"]]}
 
 
 def _events(edge: Row) -> tuple[str, str]:
     return edge["cause_event"], edge["effect_event"]
-
-
-def _skeleton(edges: list[Row]) -> list[Row]:
-    """Without the edges between events that better ones already join. What is left can be drawn with no crossing."""
-    parts: dict[str, set[str]] = {}
-    kept = []
-    for edge in edges:
-        one, other = (parts.get(event, {event}) for event in _events(edge))
-        if one is not other:
-            parts |= dict.fromkeys(joined := one | other, joined)
-            kept.append(edge)
-    return kept
 
 
 def support_of_events(edges: Iterable[Row]) -> Counter[str]:
@@ -162,7 +153,7 @@ def _ends(link: Row) -> tuple[Hashable, Hashable]:
 
 
 def _spread(
-    edges: Iterable[Row], ends: Callable[[Row], tuple[Hashable, Hashable]], most: int = _LINKS_AT_A_NODE
+    edges: Iterable[Row], ends: Callable[[Row], tuple[Hashable, Hashable]], out: int = 5, into: int = 5
 ) -> list[Row]:
     """Drop repeats and a busy node's further edges, or the picture would be one star."""
     kept: dict[tuple[Hashable, Hashable], Row] = {}
@@ -170,7 +161,7 @@ def _spread(
     entering: Counter[Hashable] = Counter()
     for edge in edges:
         start, end = key = ends(edge)
-        if start != end and key not in kept and max(leaving[start], entering[end]) < most:
+        if start != end and key not in kept and leaving[start] < out and entering[end] < into:
             kept[key] = edge
             leaving[start] += 1
             entering[end] += 1

@@ -27,9 +27,10 @@ def reading(db: Database, seconds: float = 0) -> Iterator[None]:
 
 def passes(pair_ids: str, filters: Filters) -> str:
     """A condition that holds when all the pairs pass the filters that are set, the days aside."""
-    if filters == Filters(filters.from_day, filters.to_day):
+    if not any(value for name, value in filters.parameters().items() if name not in ("from_day", "to_day")):
         return "true"
-    return f"pairs_pass({pair_ids}, {FILTERS.split(', ', 2)[2]})"
+    _, _, others = FILTERS.split(", ", 2)
+    return f"pairs_pass({pair_ids}, {others})"
 
 
 def totals(db: Database, filters: Filters) -> Row:

@@ -5,6 +5,8 @@ import io
 import json
 import os
 import re
+import subprocess
+import sys
 from datetime import date
 
 import networkx
@@ -17,7 +19,7 @@ from causal_etl.report import offline, page
 from causal_etl.report.exports import export
 from causal_etl.report.files import replacing
 from causal_etl.store.answers import Filters
-from tests.conftest import run_cli
+from tests.conftest import environment, run_cli
 from tests.report.news import FORMULA, News
 
 ROWS = {"pairs": 11, "edges": 8, "links": 3, "chains": 4}
@@ -88,6 +90,14 @@ def test_the_commands_write_files_and_print_no_escape(news, tmp_path):
     for printed in (cli("chains", "--evidence"), cli("export", "chains", "--out", "-", "--format", "jsonl")):
         assert "騒音" in printed.stdout
         assert not re.search("[\x1b\x07]", printed.stdout)
+
+
+def test_an_export_is_kept_from_a_terminal(news):
+    ours, theirs = os.openpty()
+    command = [sys.executable, "-m", "causal_etl", "export", "pairs", "--out", "-"]
+    with os.fdopen(ours), os.fdopen(theirs) as terminal:
+        done = subprocess.run(command, env=environment(news.db.settings), stdout=terminal, stderr=subprocess.PIPE)
+    assert (done.returncode, b"terminal" in done.stderr) == (2, True)
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

@@ -67,6 +67,7 @@ def test_a_refused_row_is_a_warning_and_the_rest_are_kept(settings):
         assert (counts["added"], len(client.sql("TABLE refused"))) == (1, 1)
 
 
+@pytest.mark.slow
 def test_the_manual_runs_as_a_plain_script_and_releases_the_embedded_server(tmp_path):
     manual = (PACKAGE.parent / "docs" / "python.md").read_text(encoding="utf-8")
     (tmp_path / "script.py").write_text(

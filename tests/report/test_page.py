@@ -64,7 +64,7 @@ class Tab:
 
 @pytest.fixture(scope="module")
 def shared_tab(browser):
-    return Tab(browser.new_page(viewport={"width": 1400, "height": 900}))
+    return Tab(browser.new_page(locale="en-US", viewport={"width": 1400, "height": 900}))
 
 
 @pytest.fixture
@@ -195,7 +195,7 @@ def test_filters_and_days(tab, live):
         tab.choose(name, value)
         assert causes() == expected
         tab.click("#filters >> text=Clear")
-    tab.page.fill("input[name=to]", "2011-03-11")
+    tab.page.locator("input[name=to]").press_sequentially("03112011")
     tab.settle()
     assert causes() == {"大雪": "1", "強風": "1"}
 

@@ -103,7 +103,7 @@ def test_a_step_whose_day_is_not_published_keeps_its_sentence(db):
     assert quote["pieces"] == [("cause", "寒波"), ("", "により"), ("effect", "大雪が降った"), ("", "。")]
 
 
-def test_the_overview_draws_no_loop_and_keeps_to_the_latest_days(db, monkeypatch):
+def test_the_overview_draws_one_cause_for_each_event_and_keeps_to_the_latest_days(db, monkeypatch):
     news = News(db)
     for name, (cause, effect, day) in enumerate(["甲乙1", "乙丙2", "丙丁3", "乙丁3"]):
         news.state(str(name), f"{{{cause}}}{{で}}{{{effect}}}", cause, effect, f"2011-03-1{day}")

@@ -41,7 +41,8 @@ async function draw() {
   fill($("#panel"), detail ? [link("a.close", {}, "Close"), detail] : panel).scrollTop = 0;
   if (detail) $("#panel").scrollIntoView({ block: "nearest" });
   picture?.highlight(show);
-  for (const each of document.querySelectorAll("#stage [data-show]:not(.chip)")) each.ariaCurrent = each.dataset.show === show;
+  for (const each of document.querySelectorAll("#stage [data-show]:not(.chip)"))
+    each.ariaCurrent = each.dataset.show === show;
   $("main").ariaBusy = false;
 }
 
@@ -75,7 +76,8 @@ function showControls(state, name) {
   const view = VIEWS[name];
   document.title = [state.q, view.title, "causal-etl"].filter(Boolean).join(" · ");
   $("#search").q.value = state.q ?? "";
-  const tab = ([own, { title }]) => link("a", { view: own === "graph" ? null : own }, { ariaCurrent: own === name }, title);
+  const tab = ([own, { title }]) =>
+    link("a", { view: own === "graph" ? null : own }, { ariaCurrent: own === name }, title);
   fill($("#tabs"), Object.entries(VIEWS).map(tab));
   const usual = { ...wholeRange, kind: view.kind ?? ANY_KIND };
   for (const control of FILTERS) {
@@ -96,27 +98,42 @@ function showSummary(summary) {
   for (const [name, day] of Object.entries(wholeRange)) $("#filters")[name].value ||= day ?? "";
   for (const outlet of summary.outlets) offer($("#filters").source, outlet);
   const note = ({ note, articles }) =>
-    h("p.warning", h("strong", ja(note)), ` (a note on ${articles >= summary.articles ? "all" : `${number(articles)} of`} ${counted(summary.articles, "article")})`);
-  const waiting = summary.waiting_days > 0 && h("p.warning", `Left out, since they have not been run yet: ${counted(summary.waiting_days, "day")}.`);
+    h(
+      "p.warning",
+      h("strong", ja(note)),
+      ` (a note on ${articles >= summary.articles ? "all" : `${number(articles)} of`} ${counted(summary.articles, "article")})`,
+    );
+  const waiting =
+    summary.waiting_days > 0 &&
+    h("p.warning", `Left out, since they have not been run yet: ${counted(summary.waiting_days, "day")}.`);
   fill($("#notices"), HELD && summary.articles > 0 && h("p", reportScope(summary)), summary.notes.map(note), waiting);
 }
 
 /** What the report covers, and what it left out. */
 function reportScope({ first_day, last_day, articles, pairs, filters, held }) {
-  const applied = Object.entries(filters).filter(([name, value]) => !name.endsWith("_day") && value && value.length !== 0);
-  const edges = held.edges < held.all_edges ? `the best supported ${number(held.edges)} of ${number(held.all_edges)}` : `all ${number(held.edges)}`;
+  const applied = Object.entries(filters).filter(
+    ([name, value]) => !name.endsWith("_day") && value && value.length !== 0,
+  );
+  const edges =
+    held.edges < held.all_edges
+      ? `the best supported ${number(held.edges)} of ${number(held.all_edges)}`
+      : `all ${number(held.edges)}`;
   return [
     h("strong", `Report for ${dayRange(first_day, last_day)}`),
     `: ${counted(articles, "article")}, ${counted(pairs, "statement")}. `,
     applied.map(([name, value]) => `Only ${name.replace("_", " ")} ${JSON.stringify(value)}. `),
-    h("span.soft", `It holds ${edges} edges, with up to ${held.pairs_of_an_edge} sentences each, and a second step round the ${held.graphs} busiest events.`),
+    h(
+      "span.soft",
+      `It holds ${edges} edges${filters.kinds?.length ? "" : " that give a reason"}, with up to ${held.pairs_of_an_edge} sentences each, and a second step round the ${held.graphs} busiest events.`,
+    ),
   ];
 }
 
 $("#filters").hidden = Boolean(HELD);
 $("#filters").onchange = ({ target }) => {
-  // A date that is still being typed passes through years such as 0002.
-  if (!(target.type === "date" && target.value.startsWith("0"))) go({ [target.name]: target.value });
+  // A date that is still being typed passes through gaps, and through years such as 0002.
+  const unfinished = target.type === "date" && (target.validity.badInput || target.value.startsWith("0"));
+  if (!unfinished) go({ [target.name]: target.value });
 };
 $("#filters").onreset = (reset) => {
   reset.preventDefault();

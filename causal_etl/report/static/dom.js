@@ -56,6 +56,13 @@ const bar = (style, share) => h("span", h(`span.bar.${style}`, { style: { width:
 
 /** Rows of {name, amount, style, show, text}, each with a bar that opens its sentences. */
 function ranking(rows, most = Math.max(...rows.map((row) => row.amount))) {
-  const amount = (row) => [{ title: "Show the sentences" }, bar(row.style, row.amount / most), row.text ?? number(row.amount)];
-  return h("ol.ranking", rows.map((row) => h("li", row.name, link("a.amount", { show: row.show }, ...amount(row)))));
+  const amount = (row) => [
+    { title: "Show the sentences" },
+    bar(row.style, row.amount / most),
+    row.text ?? number(row.amount),
+  ];
+  return h(
+    "ol.ranking",
+    rows.map((row) => h("li", row.name, link("a.amount", { show: row.show }, ...amount(row)))),
+  );
 }

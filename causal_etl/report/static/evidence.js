@@ -15,7 +15,11 @@ function quoteCard(quote, summary, copies = []) {
   const announced = summary.notes.some(({ note }) => note === quote.note);
   return h(
     "article.quote",
-    h("blockquote", { lang: "ja" }, quote.pieces.map(([role, text]) => (role ? h(`mark.${role}`, { title: role }, text) : text))),
+    h(
+      "blockquote",
+      { lang: "ja" },
+      quote.pieces.map(([role, text]) => (role ? h(`mark.${role}`, { title: role }, text) : text)),
+    ),
     h(
       "footer",
       origin(quote),
@@ -28,7 +32,11 @@ function quoteCard(quote, summary, copies = []) {
   );
 }
 
-const markKey = () => h("p.key.soft", ["cause", "cue", "effect"].map((role) => h(`span.${role}`, role)));
+const markKey = () =>
+  h(
+    "p.key.soft",
+    ["cause", "cue", "effect"].map((role) => h(`span.${role}`, role)),
+  );
 
 /** A quote for each pair, in order. A pair is missing if its day has been run again since. */
 async function quotesOf(pairIds) {
@@ -51,5 +59,8 @@ function quoteList(quotes, summary) {
 
 /** One card for each step of a chain or a link, with what `joint` says of the step's start. */
 function quoteSteps(quotes, summary, joint) {
-  return [markKey(), quotes.map((quote, step) => [step > 0 && h("p.soft", "↓ ", joint(step)), quote && quoteCard(quote, summary)])];
+  return [
+    markKey(),
+    quotes.map((quote, step) => [step > 0 && h("p.soft", "↓ ", joint(step)), quote && quoteCard(quote, summary)]),
+  ];
 }

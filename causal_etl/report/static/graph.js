@@ -7,8 +7,13 @@ const arrowed = (cause, effect) => [ja(cause), " → ", ja(effect)];
 const eventChip = ({ id, label, articles }) =>
   link("a.chip", following(label, id), ja(label), articles && h("small", { title: "Articles" }, number(articles)));
 
-function eventNode(id, event, label, role) {
-  return { id, role, label: wrapped(label, 9), title: label, changes: following(label, event) };
+const otherKinds = (edge) => (edge && !edge.kinds.includes("reason") ? edge.kinds.join(", ") : "");
+const kindTag = (edge) => otherKinds(edge) && [" ", h("span.tag", otherKinds(edge))];
+
+/** `edge` leads to the node. The node names that edge's kind, for which an arrow has no room. */
+function eventNode(id, event, label, role, edge) {
+  const kinds = otherKinds(edge) && `\n(${otherKinds(edge)})`;
+  return { id, role, label: wrapped(label, 9) + kinds, title: label, changes: following(label, event) };
 }
 
 /** `placed` holds {edge, from, to, show}. */
@@ -20,7 +25,6 @@ function drawnEdges(placed) {
     show,
     stroke: strokeOf(edge),
     width: 1.5 + 6.5 * Math.sqrt((edge.support - 1) / (most - 1)),
-    label: edge.kinds.includes("reason") ? undefined : edge.kinds.join("\n"),
     title: `${edge.cause} → ${edge.effect}: ${counted(edge.support, "sentence")}`,
   }));
 }
@@ -34,12 +38,21 @@ async function edgeDetail(edge, state, summary) {
       `${counted(edge.support, "sentence")} from ${counted(edge.outlets, "outlet")}`,
       edge.forecasts > 0 && `: ${number(edge.facts)} as fact, ${number(edge.forecasts)} ${certainty}`,
     ),
-    edge.by_topic && h("p", h("span.tag.topic", "topic link"), " These sentences share a topic with the step before, and may mean another event."),
+    edge.by_topic &&
+      h(
+        "p",
+        h("span.tag.topic", "topic link"),
+        " These sentences share a topic with the step before, and may mean another event.",
+      ),
     timeline(edge.days, state, summary),
     h("h3", "Sentences, latest first"),
     quoteList(await quotesOf(edge.pair_ids), summary),
     edge.pairs > edge.pair_ids.length &&
-      h("p.soft", `These are the latest ${edge.pair_ids.length} of ${number(edge.pairs)} statements. `, !HELD && "Narrow the days for others."),
+      h(
+        "p.soft",
+        `These are the latest ${edge.pair_ids.length} of ${number(edge.pairs)} statements. `,
+        !HELD && "Narrow the days for others.",
+      ),
   ];
 }
 
@@ -48,26 +61,34 @@ function edgeView(nodes, placed, top, panel, state, summary) {
   const edges = drawnEdges(placed.filter(({ edge }) => edge.drawn ?? true));
   const drawn = picture(nodes, edges, "A graph of causes and effects, which the panel also lists");
   const meanings = state.modality === "denied" ? { forecast: "denied" } : EDGE_MEANINGS;
-  const hint = h("span", "Thicker means more sentences. Click an event to go on, or an arrow to read them.");
+  const hint = h("span", "Thicker: more sentences. Click a box or an arrow.");
   const details = new Map(placed.map(({ edge, show }) => [show, () => edgeDetail(edge, state, summary)]));
-  return { stage: [top, legend(meanings, hint), drawn.element], panel, details, picture: drawn };
+  return { stage: [top, drawn.element, legend(meanings, hint)], panel, details, picture: drawn };
 }
 
 async function overviewView(state, summarising) {
   const [{ edges, since }, summary] = await Promise.all([ask("overview", state), summarising]);
   if (!edges.length) return empty("No causes were found here", widening(state, summary));
   const nodes = new Map();
-  for (const edge of edges.filter(({ drawn }) => drawn)) {
-    for (const role of ["cause", "effect"]) {
+  for (const role of ["cause", "effect"]) {
+    for (const edge of edges.filter(({ drawn }) => drawn)) {
       const event = edge[`${role}_event`];
-      nodes.set(event, eventNode(event, event, edge[role], "plain"));
+      nodes.set(event, eventNode(event, event, edge[role], "plain", role === "effect" && edge));
     }
   }
   const placed = edges.map((edge) => ({ edge, from: edge.cause_event, to: edge.effect_event, show: edgeKey(edge) }));
   const rows = placed
     .filter(({ edge }) => edge.listed)
-    .map(({ edge, show }) => ({ name: link("a", { show }, arrowed(edge.cause, edge.effect)), amount: edge.support, style: strokeOf(edge), show }));
-  const remark = [since && `Since ${since}. `, "An outline: search for an event, or click one, to see all round it."];
+    .map(({ edge, show }) => ({
+      name: link("a", { show }, arrowed(edge.cause, edge.effect), kindTag(edge)),
+      amount: edge.support,
+      style: strokeOf(edge),
+      show,
+    }));
+  const remark = [
+    since && `Since ${since}. `,
+    "An outline, with one cause for each event. Click an event to see all round it.",
+  ];
   const panel = [h("h2", "Best supported"), h("h3", "Number of sentences"), ranking(rows)];
   return edgeView([...nodes.values()], placed, heading("What the articles say most", remark), panel, state, summary);
 }
@@ -83,7 +104,7 @@ async function graphView(state, summarising) {
     graph[`${far}s`].map((edge) => {
       const outer = `${far}-${edge[`${far}_event`]}`;
       const inner = edge.depth === 1 ? edge[`${near}_event`] : `${far}-${edge[`${near}_event`]}`;
-      nodes.set(outer, eventNode(outer, edge[`${far}_event`], edge[far], far));
+      nodes.set(outer, eventNode(outer, edge[`${far}_event`], edge[far], far, edge));
       const [from, to] = far === "cause" ? [outer, inner] : [inner, outer];
       return { edge, from, to, show: `${far}-${edgeKey(edge)}` };
     });
@@ -93,7 +114,10 @@ async function graphView(state, summarising) {
 
   const title = graph.centres.length > 1 || graph.centres[0].events > 1 ? graph.phrase : graph.centres[0].label;
   const reread = !HELD && !state.event && graph.phrase !== state.q && ["“", ja(state.q), "” was read as this. "];
-  const controls = !HELD && [choice("Steps", "depth", ["1", "2", "3", "4"], "2"), choice("Events at each", "breadth", ["5", "8", "15", "30"], "8")];
+  const controls = !HELD && [
+    choice("Steps", "depth", ["1", "2", "3", "4"], "2"),
+    choice("Events at each", "breadth", ["5", "8", "15", "30"], "8"),
+  ];
   const panel = [
     h("h2", ja(title)),
     timeline(graph.days, state, summary),
@@ -117,19 +141,25 @@ function sideRanking(role, placed, graph) {
     name: h(
       "span",
       link("a", following(edge[role], edge[`${role}_event`]), ja(edge[role])),
-      graph.centres.length > 1 && h("span.soft", role === "cause" ? " → " : " ← ", ja(edge[near])),
+      kindTag(edge),
+      graph.centres.length > 1 &&
+        edge[`${near}_event`] === graph.centres[1].id &&
+        h("span.soft", role === "cause" ? " → " : " ← ", ja(edge[near])),
     ),
     amount: edge.support,
     style: edge.facts ? role : "forecast",
     show,
   }));
+  const most = Math.max(...[...graph.causes, ...graph.effects].map((edge) => (edge.depth === 1 ? edge.support : 0)));
   const title = direct.length >= graph.breadth ? `Top ${direct.length} ${role}s` : `${role}s`;
-  return h(`section.${role}s`, h("h3", title), rows.length ? ranking(rows) : h("p.soft", "None is stated."));
+  return h(`section.${role}s`, h("h3", title), rows.length ? ranking(rows, most) : h("p.soft", "None is stated."));
 }
 
 function matchList({ matches, match_count: count }) {
   if (count < 2) return null;
-  const advice = HELD ? `${counted(count, "event")} match. This is the first:` : `${counted(count, "event")} are added up. See one alone:`;
+  const advice = HELD
+    ? `${counted(count, "event")} match. This is the first:`
+    : `${counted(count, "event")} are added up. See one alone:`;
   return h("div.chips.matches", h("span.soft", advice), matches.map(eventChip));
 }
 
@@ -141,11 +171,22 @@ function choice(text, name, values, usual) {
 
 async function nothingNamed(state, summary) {
   const { edges } = await ask("overview", state);
-  const events = new Map(edges.flatMap((edge) => [[edge.cause_event, edge.cause], [edge.effect_event, edge.effect]]));
+  const events = new Map(
+    edges.flatMap((edge) => [
+      [edge.cause_event, edge.cause],
+      [edge.effect_event, edge.effect],
+    ]),
+  );
   return empty(
     ["No cause or effect of “", ja(state.q ?? state.event), "” was found"],
     h("p", "Try one short Japanese noun. ", HELD && "This report holds only the best supported part of its days."),
     widening(state, summary),
-    events.size > 0 && [h("h3", "Or start from one of these"), h("div.chips", [...events].slice(0, 12).map(([id, label]) => eventChip({ id, label })))],
+    events.size > 0 && [
+      h("h3", "Or start from one of these"),
+      h(
+        "div.chips",
+        [...events].slice(0, 12).map(([id, label]) => eventChip({ id, label })),
+      ),
+    ],
   );
 }

@@ -9,7 +9,12 @@ function layOut(boxes, edges, roomWidth) {
   for (const edge of edges) whole.setEdge(edge.from, edge.to);
   const parts = dagre.graphlib.alg
     .components(whole)
-    .map((ids) => layOutPart(boxes.filter(({ id }) => ids.includes(id)), edges.filter(({ from }) => ids.includes(from))))
+    .map((ids) =>
+      layOutPart(
+        boxes.filter(({ id }) => ids.includes(id)),
+        edges.filter(({ from }) => ids.includes(from)),
+      ),
+    )
     .sort((a, b) => b.points.length - a.points.length);
 
   const width = Math.max(roomWidth, ...parts.map((part) => part.width));
@@ -17,7 +22,13 @@ function layOut(boxes, edges, roomWidth) {
   for (const part of parts) {
     // The highest free place at the left edge or beside an earlier part.
     const beside = [0, ...placed.map((other) => other.right)].filter((x) => x + part.width <= width);
-    const floor = (x) => Math.max(0, ...placed.filter((other) => other.x < x + part.width + PART_GAP.x && other.right > x).map((other) => other.bottom));
+    const floor = (x) =>
+      Math.max(
+        0,
+        ...placed
+          .filter((other) => other.x < x + part.width + PART_GAP.x && other.right > x)
+          .map((other) => other.bottom),
+      );
     const x = beside.reduce((best, each) => (floor(each) < floor(best) ? each : best));
     const y = floor(x);
     for (const point of part.points) Object.assign(point, { x: point.x + x, y: point.y + y });
@@ -28,7 +39,7 @@ function layOut(boxes, edges, roomWidth) {
 }
 
 function layOutPart(boxes, edges) {
-  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 12, edgesep: 16, ranksep: 76 });
+  const graph = new dagre.graphlib.Graph().setGraph({ rankdir: "LR", nodesep: 12, edgesep: 16, ranksep: 80 });
   for (const box of boxes) graph.setNode(box.id, box);
   for (const edge of edges) graph.setEdge(edge.from, edge.to, {});
   dagre.layout(graph);
@@ -41,7 +52,10 @@ function layOutPart(boxes, edges) {
     const [from, to] = [graph.node(edge.from), graph.node(edge.to)];
     const ahead = Math.sign(to.x - from.x);
     const side = ({ x, y }, which) => ({ x: x + (which * ahead * columns.get(x)) / 2, y });
-    const crossed = graph.edge(edge.from, edge.to).points.slice(1, -1).filter(({ x }) => columns.has(x));
+    const crossed = graph
+      .edge(edge.from, edge.to)
+      .points.slice(1, -1)
+      .filter(({ x }) => columns.has(x));
     edge.route = [side(from, 1), ...crossed.flatMap((point) => [side(point, -1), side(point, 1)]), side(to, -1)];
   }
   spreadEnds(graph, edges);
@@ -56,7 +70,10 @@ function layOutPart(boxes, edges) {
 function spreadEnds(graph, edges) {
   const sides = new Map();
   for (const { from, to, route } of edges) {
-    for (const [id, end, next] of [[from, route[0], route[1]], [to, route.at(-1), route.at(-2)]]) {
+    for (const [id, end, next] of [
+      [from, route[0], route[1]],
+      [to, route.at(-1), route.at(-2)],
+    ]) {
       const key = `${end.x} ${id}`;
       sides.set(key, [...(sides.get(key) ?? []), { end, towards: next.y, height: graph.node(id).height }]);
     }

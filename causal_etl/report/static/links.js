@@ -11,8 +11,14 @@ async function linksView(state, summarising) {
   const [pictures, summary] = await Promise.all([ask("links", state), summarising]);
   const by = Object.hasOwn(PICTURES, state.by) ? state.by : "words";
   const links = pictures[by];
-  const switches = Object.entries(PICTURES).map(([name, [text]]) => link("a.chip", { by: name }, { ariaCurrent: name === by }, text));
-  const top = heading(links.length ? `Top ${counted(links.length, "link")}` : "Links", PICTURES[by][1], h("div.chips", switches));
+  const switches = Object.entries(PICTURES).map(([name, [text]]) =>
+    link("a.chip", { by: name }, { ariaCurrent: name === by }, text),
+  );
+  const top = heading(
+    links.length ? `Top ${counted(links.length, "link")}` : "Links",
+    PICTURES[by][1],
+    h("div.chips", switches),
+  );
   if (!links.length) {
     const why = by === "topic" && h("p", "A day has topics only when its window holds enough causal sentences.");
     return { stage: [top, empty("No such links were found", why, widening(state, summary)).stage] };
@@ -27,7 +33,14 @@ async function linksView(state, summarising) {
       const [cause, effect] = [each[`${end}_cause`], each[`${end}_effect`]];
       const id = `${cause} → ${effect}`;
       const label = `${wrapped(cause, 14)}\n→ ${wrapped(effect, 13)}`;
-      const node = nodes.get(id) ?? { id, label, title: id, role: "plain", forecast: isForecast(each[`${end}_modality`]), show };
+      const node = nodes.get(id) ?? {
+        id,
+        label,
+        title: id,
+        role: "plain",
+        forecast: isForecast(each[`${end}_modality`]),
+        show,
+      };
       node.fill ??= TOPIC_FILLS[topics.indexOf(topicName(each))];
       nodes.set(id, node);
       return id;
@@ -37,20 +50,25 @@ async function linksView(state, summarising) {
   });
 
   const drawn = picture([...nodes.values()], edges, "A graph of linked statements, which the panel also lists");
-  const swatches = topics.map((name, at) => h("span", h("i.swatch", { style: { background: TOPIC_FILLS[at] } }), ja(name)));
+  const swatches = topics.map((name, at) =>
+    h("span", h("i.swatch", { style: { background: TOPIC_FILLS[at] } }), ja(name)),
+  );
   const rows = links.map((each, at) => ({
     name: link("a", { show: edges[at].show }, ja(linkText(each))),
     amount: each.score,
     text: each.score.toFixed(2),
-    style: "fact",
+    style: edges[at].stroke,
     show: edges[at].show,
   }));
   return {
     stage: [
       top,
-      legend({ fact: "linked by words", topic: "linked by topic only" }, h("span", "A box is one statement; a dashed one is a hypothesis. Click an arrow to read both.")),
       topics.length > 0 && legend({}, swatches),
       drawn.element,
+      legend(
+        { fact: "linked by words", topic: "linked by topic only" },
+        h("span", "A box is a statement; a dashed one, a hypothesis. Click an arrow."),
+      ),
     ],
     panel: [h("h2", "Links"), h("h3", "By score"), ranking(rows)],
     details: new Map(links.map((each, at) => [edges[at].show, () => linkDetail(each, topicName(each), summary)])),
@@ -67,7 +85,12 @@ async function linkDetail(each, topic, summary) {
   const figures = { Score: each.score, Jaccard: each.jaccard, "Jaccard′": each.jaccard_prime };
   return [
     h("h2", ja(linkText(each))),
-    h("p.soft", Object.entries(figures).map(([name, value]) => `${name} ${value.toFixed(2)}`).join(" · ")),
+    h(
+      "p.soft",
+      Object.entries(figures)
+        .map(([name, value]) => `${name} ${value.toFixed(2)}`)
+        .join(" · "),
+    ),
     topic && h("p.soft", ja(topic)),
     quoteSteps(await quotesOf([each.from_pair, each.to_pair]), summary, () => jointText(each.basis)),
   ];

@@ -14,7 +14,9 @@ function wrapped(label, width, most = 3) {
   const size = (text) => [...text].reduce((sum, character) => sum + (character < "\u0250" ? 0.6 : 1), 0);
   const even = Math.min(width, size(label) / Math.ceil(size(label) / width) + 1.5);
   const cut = (parts, finer) => parts.flatMap((part) => (size(part) > width ? finer(part) : part));
-  const phrases = label.replace(/\s+/g, " ").split(/(?<=[ ・]|[^ぁ-ん][がのをに](?![らりるれろっ]))|(?<=[ぁ-ん])(?=[^ぁ-ん・])/);
+  const phrases = label
+    .replace(/\s+/g, " ")
+    .split(/(?<=[ ・]|[^ぁ-ん][がのをに](?![らりるれろっ]))|(?<=[ぁ-ん])(?=[^ぁ-ん・])/);
   const words = (text) => [...SEGMENTER.segment(text)].map(({ segment }) => segment);
   const lines = [];
   for (const part of cut(cut(phrases, words), Array.from)) {
@@ -49,7 +51,10 @@ function boxOptions({ id, label, role, fill, forecast, x, y, width, height, font
     heightConstraint: { minimum: height - 2 * PADDING.y },
     shapeProperties: { borderRadius: 6, borderDashes: forecast ? [5, 3] : false },
     borderWidth: forecast ? 2 : 1,
-    color: { border: themed(forecast ? "forecast" : centre ? "ink" : role), background: fill ?? themed(centre ? "ink" : `${role}-fill`) },
+    color: {
+      border: themed(forecast ? "forecast" : centre ? "ink" : role),
+      background: fill ?? themed(centre ? "ink" : `${role}-fill`),
+    },
     font: { face: themed("font"), size: fontSize, color: centre ? "white" : themed("ink"), vadjust: 1 },
   };
 }
@@ -57,15 +62,22 @@ function boxOptions({ id, label, role, fill, forecast, x, y, width, height, font
 // vis-network joins the middles of nodes, so a route runs through nodes that cannot be seen.
 const pointId = (edge, at) => `${edge.show} ${at}`;
 const pointOptions = (edge) =>
-  edge.route.map(({ x, y }, at) => ({ id: pointId(edge, at), x, y, shape: "dot", size: 0.1, borderWidth: 0, color: "rgba(0,0,0,0)" }));
+  edge.route.map(({ x, y }, at) => ({
+    id: pointId(edge, at),
+    x,
+    y,
+    shape: "dot",
+    size: 0.1,
+    borderWidth: 0,
+    color: "rgba(0,0,0,0)",
+  }));
 
 function curveOptions(edge) {
-  const { route, stroke, width, label } = edge;
+  const { route, stroke, width } = edge;
   return route.slice(1).map((_, at) => ({
     id: pointId(edge, at),
     from: pointId(edge, at),
     to: pointId(edge, at + 1),
-    label: at === 0 ? label : undefined,
     width,
     dashes: DASHES[stroke]?.map((length, isGap) => length + isGap * 1.5 * width) ?? false,
     color: { color: themed(stroke), highlight: themed("chosen") },
@@ -73,8 +85,7 @@ function curveOptions(edge) {
     arrows: { to: { enabled: at === route.length - 2, scaleFactor: 0.58 - width / 9 } },
     arrowStrikethrough: false,
     selectionWidth: 0,
-    smooth: { type: "cubicBezier", forceDirection: "horizontal", roundness: 0.6 },
-    font: { face: themed("font"), size: 11, color: themed("soft"), strokeWidth: 4, strokeColor: "white" },
+    smooth: { type: "cubicBezier", forceDirection: "horizontal", roundness: 0.72 },
   }));
 }
 
@@ -89,10 +100,13 @@ function picture(nodes, edges, description) {
   const curves = (edge) => edge.route.slice(1).map((_, at) => pointId(edge, at));
   const resizing = new ResizeObserver(() => requestAnimationFrame(fit));
   const room = () => element.clientWidth - 2 * MARGIN - 1;
-  let network, size, scale;
+  let network, size, scale, tall;
 
   function fit() {
-    const fitting = Math.max(SMALLEST_SCALE, Math.min(LARGEST_SCALE, room() / size.width));
+    const fitting = Math.max(
+      SMALLEST_SCALE,
+      Math.min(LARGEST_SCALE, room() / size.width, Math.max(0.88, tall / size.height)),
+    );
     if (!element.isConnected || fitting === scale) return;
     scale = fitting;
     const [width, height] = [size.width, size.height].map((length) => `${Math.floor(length * scale) + 2 * MARGIN}px`);
@@ -108,6 +122,7 @@ function picture(nodes, edges, description) {
   }
 
   function mount() {
+    tall = element.clientHeight - 2 * MARGIN;
     size = layOut(boxes, edges, room() / 0.95);
     network = new vis.Network(
       canvas,
@@ -148,4 +163,8 @@ function picture(nodes, edges, description) {
 
 /** `meanings` says what each stroke stands for. */
 const legend = (meanings, ...rest) =>
-  h("div.legend", Object.entries(meanings).map(([stroke, text]) => h("span", h(`i.stroke.${stroke}`), text)), rest);
+  h(
+    "div.legend",
+    Object.entries(meanings).map(([stroke, text]) => h("span", h(`i.stroke.${stroke}`), text)),
+    rest,
+  );

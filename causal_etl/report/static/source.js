@@ -45,7 +45,9 @@ const heldEdges = () => [...HELD.edges, ...HELD.graphs.flatMap((graph) => [...gr
 function heldEvents(phrase) {
   const matches = matcher(phrase);
   const spans = (edge, role) =>
-    edge.pair_ids.flatMap((id) => HELD.evidence[id]?.pieces.filter(([own]) => own === role).map(([, text]) => text) ?? []);
+    edge.pair_ids.flatMap(
+      (id) => HELD.evidence[id]?.pieces.filter(([own]) => own === role).map(([, text]) => text) ?? [],
+    );
   const search = (texts) => {
     const events = new Map();
     for (const edge of heldEdges()) {
@@ -64,9 +66,15 @@ function heldEvents(phrase) {
 function oneStep(id) {
   const breadth = 20;
   // A deeper step was counted for its own path, and need not even name this event.
-  const edges = new Map(heldEdges().filter((edge) => !(edge.depth > 1)).map((edge) => [edgeKey(edge), edge]));
+  const edges = new Map(
+    heldEdges()
+      .filter((edge) => !(edge.depth > 1))
+      .map((edge) => [edgeKey(edge), edge]),
+  );
   const side = (role) => [...edges.values()].filter((edge) => edge[`${role}_event`] === id).slice(0, breadth);
-  const [causes, effects] = [side("effect"), side("cause")].map((found) => found.map((edge) => ({ ...edge, depth: 1 })));
+  const [causes, effects] = [side("effect"), side("cause")].map((found) =>
+    found.map((edge) => ({ ...edge, depth: 1 })),
+  );
   const label = causes[0]?.effect ?? effects[0]?.cause;
   return { centres: label ? [{ id, label, events: 1 }] : [], causes, effects, days: {}, breadth };
 }

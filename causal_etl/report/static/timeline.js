@@ -26,7 +26,9 @@ function timeline(days, state, summary) {
   const column = ({ name, from, to, support }) => {
     const title = `${name}: ${counted(support, "sentence")}`;
     const filled = support > 0 && h("i", { style: { height: `${Math.max(3, (100 * support) / peak.support)}%` } });
-    return HELD || !support ? h("span", { title }, filled) : link("a", { from, to }, { title, ariaLabel: title }, filled);
+    return HELD || !support
+      ? h("span", { title }, filled)
+      : link("a", { from, to }, { title, ariaLabel: title }, filled);
   };
   return h(
     "figure.timeline",
