@@ -5,7 +5,7 @@ Nothing here sees the test part of the data folder's labels, or its articles.
 
 import sys
 from bisect import bisect_left, bisect_right
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import msgspec
@@ -19,6 +19,7 @@ from causal_etl.stories.classifier import SPLITTING_CLUES, Classifier, best_clue
 from causal_etl.stories.descriptions import clauses
 from causal_etl.stories.headline import matrix
 from causal_etl.stories.model import PATH, Model
+from causal_etl.stories.roles import probability
 from causal_etl.stories.signs import Headline, explains
 from causal_etl.stories.sketches import terms
 from causal_etl.stories.titles import read_subject, title_parts
@@ -68,8 +69,8 @@ def title_clues(news):
     causes, others = [], []
     for row in (row for path in sorted((LABELS / "titles").glob("*.jsonl")) for row in read_lines(path)):
         title = row["title"] if "title" in row else news[row["id"]].title
-        for part, last in title_parts(get_tokenizer().document(Article("", "", title))):
-            (causes if any(end == part.end for _, end in row["causes"]) else others).append([last])
+        for part, tail in title_parts(get_tokenizer().document(Article("", "", title))):
+            (causes if any(end == part.end for _, end in row["causes"]) else others).append(tail)
     return best_clues(clue_scores(causes, others, tail=1), SPLITTING_CLUES)
 
 
@@ -92,7 +93,7 @@ def role_examples(documents, labels, clues, frequencies):
         asked.setdefault(row["id"], []).append((as_pair(documents[row["id"]].article, row["pair"]), row["subject"]))
     of_effects, of_causes = [], []
     for key, own in labels.items():
-        if subject := read_subject(documents[key], clues):
+        if subject := read_subject(documents[key], clues, keep_settings=True):
             pairs = [as_pair(documents[key].article, label) for label in own]
             of_cause = asked.get(key, [])
             headline = Headline(documents[key], subject, frequencies, pairs + [pair for pair, _ in of_cause])
@@ -119,6 +120,16 @@ def logistic_weights(examples):
     return {name: round(w, 2) for name, w in zip(names, weights.tolist(), strict=True) if abs(w) >= LEAST_WEIGHT}
 
 
+def cross_validation(examples, folds=5):
+    """Precision and recall at 0.5. The folds are runs of examples, which come in order of article."""
+    found, answers = [], np.array([answer for _, answer in examples])
+    for first, stop in pairwise(len(examples) * fold // folds for fold in range(folds + 1)):
+        weights = logistic_weights(examples[:first] + examples[stop:])
+        found += [probability(signs, weights) > 0.5 for signs, _ in examples[first:stop]]
+    right = answers[found].sum()
+    return f"precision {right / sum(found):.2f}, recall {right / answers.sum():.2f} on {len(examples):,} pairs"
+
+
 def training_set(folder):
     texts = without_test_part(folder, "wikinews") | articles(folder, "written")
     rows = reference_labels(folder, "wikinews", test=False)
@@ -132,16 +143,19 @@ def main(folder):
     descriptions = [each for key in labels for each in cut_descriptions(documents[key], labels[key])]
     clues = title_clues({key: document.article for key, document in documents.items()})
     by_article = Frequencies.of([list(terms(document.title + document.body)) for document in documents.values()])
+    examples = role_examples(documents, labels, clues, by_article)
     model = Model(
         clues,
         train_classifier(descriptions),
-        *map(logistic_weights, role_examples(documents, labels, clues, by_article)),
+        *map(logistic_weights, examples),
         Frequencies.of([[word.base for word in words] for words, _ in descriptions]),
         by_article,
     )
     PATH.write_bytes(msgspec.json.encode(model) + b"\n")
     print(f"{PATH.name}: {len(labels):,} articles, {len(descriptions):,} descriptions")
     print("Title clues:", *clues, "\nBody clues:", *list(model.classifier.clues)[:SPLITTING_CLUES])
+    for role, own in zip(("effect", "cause"), examples, strict=True):
+        print(f"The {role} is the subject, in five folds: {cross_validation(own)}")
 
 
 if __name__ == "__main__":

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import combinations, product
 
-from causal_etl.linking import Reading
+from causal_etl.linking import Reading, same_events
 from causal_etl.linking.lexicon import HEADS
-from causal_etl.linking.matching import same_events, vetoed
+from causal_etl.linking.matching import vetoed
 from causal_etl.stories.merging import merge, typical
 from causal_etl.stories.model import shipped
 from causal_etl.stories.vectors import Vector, dot, unit

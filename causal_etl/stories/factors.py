@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from causal_etl.linking import Claim, Reading, read_span
-from causal_etl.linking.matching import same_events
+from causal_etl.linking import Claim, Reading, read_span, same_events
 from causal_etl.stories.clusters import CAUSE_COSINE, EFFECT_COSINE, SAME, cluster_readings
 from causal_etl.stories.grouping import Group, covered
-from causal_etl.stories.records import Factor, Item, Statement
+from causal_etl.stories.records import Factor, Item, Role, Statement
+from causal_etl.stories.signs import explains
 
 SURE_CAUSE, SURE_EFFECT = 0.35, 0.5
 
@@ -24,7 +24,9 @@ def causes_and_effects(group: Group) -> tuple[list[Factor], list[Factor]]:
     causes: list[Found] = []
     effects: list[Found] = []
     for item in group.items:
-        for claim, role in zip(item.claims, item.profile.roles, strict=False):  # an untitled article has no roles
+        # An untitled article has no roles of its own, so the story's subject alone decides.
+        roles = item.profile.roles or [Role(*[_POSSIBLE * explains(claim.pair)] * 2) for claim in item.claims]
+        for claim, role in zip(item.claims, roles, strict=True):
             causes += _found(group, item, claim, role.cause, is_cause=True)
             effects += _found(group, item, claim, role.effect, is_cause=False)
     return _factors(causes, CAUSE_COSINE), _factors(effects, EFFECT_COSINE)

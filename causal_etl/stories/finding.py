@@ -19,13 +19,15 @@ _UNDATED = datetime.min.replace(tzinfo=UTC)
 
 def profile(document: Document, pairs: Sequence[Pair], method: Method) -> Profile:
     model = shipped()
-    subject = read_subject(document, model.title_clues)
+    subject = read_subject(document, model.title_clues, keep_settings=method != "headline")
+    outline = sketch(document, model.articles)
+    in_reach_of_a_subject = subject or outline.terms
     return Profile(
         title=document.article.title,
         subject=subject,
-        sketch=sketch(document, model.articles),
+        sketch=outline,
         roles=roles(document, subject, pairs) if subject and pairs else [],
-        passages=passages(document.body, model.classifier) if subject and method == "headline" else [],
+        passages=passages(document.body, model.classifier) if method == "headline" and in_reach_of_a_subject else [],
     )
 
 
@@ -62,7 +64,8 @@ def headline_pairs(documents: Sequence[Document]) -> list[list[Pair]]:
     pairs: list[list[Pair]] = [[] for _ in documents]
     for each in group(items):
         for item, passage, description, score in headline.scored(each):
-            assert item.profile.subject, "only titled articles have descriptions"
+            if item.profile.subject is None:
+                continue
             pairs[int(item.id)].append(
                 Pair(
                     article=articles[int(item.id)].id,

@@ -12,7 +12,7 @@ from causal_etl.stories.vectors import dot
 RELATED = 0.5
 RELATED_ON_AVERAGE = 0.42
 
-_KEYS = 10  # terms by which an article is looked up
+_KEYS = 10  # an article is looked up by its weightiest terms, and by its title's
 _RECENT = 24  # articles remembered for each term
 _CANDIDATES = 5
 _IN_BODY = 0.7  # what a title's term counts for when only the other article's body has it
@@ -54,7 +54,7 @@ def _candidates(items: Sequence[Item]) -> Iterator[tuple[int, int]]:
     holders: dict[str, list[int]] = defaultdict(list)
     for at, item in enumerate(items):
         earlier: list[int] = []
-        for term in islice(item.profile.sketch.terms, _KEYS):
+        for term in dict.fromkeys(islice(item.profile.sketch.terms, _KEYS)) | item.profile.sketch.title:
             earlier += holders[term][-_RECENT:]
             holders[term].append(at)
         if earlier:

@@ -1,5 +1,6 @@
 """Does a pair end in its article's subject, or start from it? One logistic regression answers each."""
 
+import re
 from collections.abc import Mapping, Sequence
 from math import exp
 
@@ -9,6 +10,11 @@ from causal_etl.stories.records import Role, Subject
 from causal_etl.stories.signs import POINTER, Headline, Signs, explains
 from causal_etl.text import Document
 
+# 実機を借りたので写真で紹介したい says why the article was written, and not why anything happened.
+_AUTHORS_PLAN = re.compile(
+    "(?:紹介|レポート|お届け|お伝え)(?:し(?:たい|ます|よう|て(?:おこ|いこ|みよ)う|て(?:いき|み)(?:たい|ます))|する$)"
+)
+
 
 def roles(document: Document, subject: Subject, pairs: Sequence[Pair]) -> list[Role]:
     headline = Headline(document, subject, shipped().articles, pairs)
@@ -16,7 +22,7 @@ def roles(document: Document, subject: Subject, pairs: Sequence[Pair]) -> list[R
 
 
 def _role(headline: Headline, pair: Pair) -> Role:
-    if not explains(pair):
+    if not explains(pair) or _AUTHORS_PLAN.search(pair.effect.text):
         return Role(0, 0)
     if "title" in (pair.cause.field, pair.effect.field):
         return Role(float(pair.effect.field == "title"), 0)

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-from causal_etl.linking import read_span
-from causal_etl.linking.matching import same_events
+from causal_etl.linking import read_span, same_events
 from causal_etl.records import Pair, Span
 from causal_etl.stories.records import Subject
 from causal_etl.stories.sketches import term_of

@@ -22,7 +22,8 @@ SHORTEST_UNTITLED = 300
 
 # A column's name says nothing of the story: 【速報】, 〔外為〕.
 _TAG = re.compile(r"^\s*[【〔［\[＜<][^】〕］\]＞>]{1,16}[】〕］\]＞>]|[【〔［\[][^】〕］\]]{1,16}[】〕］\]]\s*$")
-_NUMBER = r"([\d一二三四五六七八九十]++)"
+_DIGITS = str.maketrans("一二三四五六七八九", "123456789")
+_NUMBER = r"([\d十]++)"
 _SERIALS = {
     "part": re.compile(rf"(?:第|vol\.? ?|part ?|その|#){_NUMBER}(?![号日原])"),
     "model": re.compile(r"(?<![a-z\d])([a-z]{1,3}-\d+[a-z]*|\d{3}[a-z]{1,2})(?![a-z\d])(?<![kcm]m)(?<![kgmt][gb])"),
@@ -40,7 +41,7 @@ def sketch(document: Document, frequencies: Frequencies) -> Sketch:
         return Sketch({}, {}, "", [], {}, "", hashes)
     title_words = _title_words(document)
     title = dict.fromkeys(map(term_of, title_words))
-    folded = fold(document.article.title)
+    folded = fold(document.article.title).translate(_DIGITS)
     idf = frequencies.idf
     counts = Counter(terms(opening[:1] + opening))  # the lead counts twice
     weights = {term: (1 + log(count)) * idf(term) for term, count in counts.items()}

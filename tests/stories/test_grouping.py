@@ -49,10 +49,12 @@ def test_untitled_comments_stay_alone_and_have_no_subject():
     assert [(story.subject, len(story.reports), story.causes) for story in stories_of(*comments)] == [(None, 1, [])] * 2
 
 
-def test_a_long_untitled_article_joins_its_story_and_never_leads_it():
+@pytest.mark.parametrize("method", ["learned", "headline"])
+def test_a_long_untitled_article_joins_its_story_and_never_leads_it(method):
     body = FERRY[0].body + "港では係員が案内に追われ、待合室は夕方まで混み合った。" * 10
-    [story] = stories_of(article("untitled", "", body, hour=8), FERRY[0])
+    [story] = stories_of(article("untitled", "", body, hour=8), FERRY[0], method=method)
     assert story.subject == FERRY[0].title
+    assert {each.article_id for each in story.causes[0].statements} == {"untitled", "ferry-1"}
 
 
 @pytest.mark.parametrize("method", ["learned", "headline"])

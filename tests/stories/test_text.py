@@ -54,3 +54,9 @@ def test_a_title_with_no_words_has_no_subject(title):
 def test_descriptions_are_clauses_and_their_beginnings_up_to_a_clue(text, descriptions):
     [sentence] = get_tokenizer().sentences(text)
     assert [sentence.span(*bounds).text for bounds in description_bounds(sentence.words, {"ため"})] == descriptions
+
+
+@pytest.mark.parametrize("title", ["スペインで、列車が脱線", "雪像が完成、駅前の会場で"])
+def test_the_default_keeps_a_place_that_the_paper_drops(title):
+    assert read_subject(titled(title), shipped().title_clues).text != title
+    assert read_subject(titled(title), shipped().title_clues, keep_settings=True).text == title
