@@ -2,31 +2,28 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Sequence, Sized
 from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import chain
 from math import ceil
-from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from causal_etl.errors import CausalEtlError, SettingsError
-from causal_etl.ingest import read_articles
-from causal_etl.ingest.files import _in_folder
+from causal_etl.errors import CausalEtlError
 from causal_etl.pipeline import stages
+from causal_etl.pipeline.archives import read_archives
 from causal_etl.pipeline.check import CheckFailed, examine
 from causal_etl.pipeline.crawl import Summary, crawl, feeds_by_host
 from causal_etl.pipeline.extract import count_lacking, extract
-from causal_etl.pipeline.ingest import ingest
 from causal_etl.pipeline.load import load
 from causal_etl.pipeline.run import DayState, day_states, plan
 from causal_etl.pipeline.stories import stories
 from causal_etl.pipeline.window import Window, open_window
 from causal_etl.pipeline.workers import batches
-from causal_etl.records import TOKYO, Article, Refusal
+from causal_etl.records import TOKYO
 from causal_etl.store import Database, days, scheduling
 
 T = TypeVar("T")
@@ -35,7 +32,7 @@ Log = Callable[[str], object]
 _RECENT = timedelta(31)
 _MOST_TASKS = 256  # Airflow maps a task at most 1,024 times
 _DAY_ARTICLES = 200  # what a day costs beside its articles
-_REFUSALS_SHOWN = 20
+_WARNINGS_SHOWN = 20
 
 
 class Shard(NamedTuple):
@@ -70,7 +67,7 @@ def _crawl_host(db: Database, request: Request, log: Log) -> Counter[str]:
 def _ingest(db: Database, request: Request, log: Log) -> list[list[date]]:
     """Store what the archives and feeds hold, and give the days that the run must do, in batches."""
     started = time.perf_counter()
-    counts = _report(_read_archives(db), log) if db.settings.archives else Counter()
+    counts = _report(read_archives(db), log) if db.settings.archives else Counter()
     if db.settings.feeds and request.kind == "latest":  # for the day's last minutes, which no crawl has yet seen
         counts += _report(crawl(db, db.settings), log)
     elif db.settings.feeds:
@@ -85,55 +82,8 @@ def _ingest(db: Database, request: Request, log: Log) -> list[list[date]]:
     return [[state.day for state in batch] for batch in packed]
 
 
-def _read_archives(db: Database) -> Summary:
-    """Each file is stored whole, as `run` would store it, and not read again until it changes."""
-    if missing := [path for path in db.settings.archives if not Path(path).exists()]:
-        raise SettingsError(
-            f"archives: {Path(missing[0]).absolute()} is not on this worker. Mend the path or mount it."
-        )
-    counts: Counter[str] = Counter()
-    refusals: list[Refusal] = []
-    stamps = scheduling.archive_stamps(db)
-    for file in (f for p in db.settings.archives for f in (_in_folder(p) if Path(p).is_dir() else [p])):
-        if isinstance(file, Refusal):
-            refusals.append(file)
-        elif stamps.get(file) != (stamp := _stamp(file)):
-            counts += _read_archive(db, file, stamp, refusals)
-    return Summary(counts, refusals)
-
-
-def _read_archive(db: Database, file: str, stamp: str, refusals: list[Refusal]) -> Counter[str]:
-    whole = True
-
-    def refuse(refusal: Refusal) -> None:
-        nonlocal whole
-        whole &= refusal.place.row is not None
-        if len(refusals) < _REFUSALS_SHOWN:
-            refusals.append(refusal)
-
-    counts = ingest(db, _noting_days(db, read_articles([file])), refuse)
-    if whole:
-        scheduling.note_archive_file(db, file, stamp)
-    return counts + Counter(files=1)
-
-
-def _stamp(file: str) -> str:
-    status = Path(file).stat()
-    return f"{status.st_size} {status.st_mtime_ns}"
-
-
-def _noting_days(db: Database, items: Iterable[Article | Refusal]) -> Iterator[Article | Refusal]:
-    """A day is noted before its articles are stored, so that no scheduled run takes it for news."""
-    noted = set()
-    for item in items:
-        if isinstance(item, Article) and item.day and item.day not in noted:
-            noted.add(item.day)
-            scheduling.note_archive_days(db, [item.day])
-        yield item
-
-
 def _report(summary: Summary, log: Log) -> Counter[str]:
-    for failure in summary.failures[:_REFUSALS_SHOWN]:
+    for failure in summary.failures[:_WARNINGS_SHOWN]:
         log(f"Warning: {failure}")
     log(_listed(summary.counts))
     return summary.counts

@@ -11,7 +11,8 @@ import pytest
 from msgspec.structs import replace
 
 from causal_etl.errors import CausalEtlError, SettingsError
-from causal_etl.pipeline import tasks
+from causal_etl.ingest import read_articles
+from causal_etl.pipeline import archives, tasks
 from causal_etl.pipeline.check import CheckFailed
 from causal_etl.pipeline.ingest import ingest
 from causal_etl.records import TOKYO
@@ -75,7 +76,7 @@ def test_a_backfill_publishes_its_day_alone_with_the_rows_of_run(archived, db, n
     assert Run(archived, "2011-03-11").all() == ["2011-03-11"]
     with connect(new_settings()) as reference:
         day = date(2011, 3, 11)
-        ingest_and_run(reference, tasks.read_articles(archived.archives), from_day=day, to_day=day)
+        ingest_and_run(reference, read_articles(archived.archives), from_day=day, to_day=day)
         assert snapshot(db) == snapshot(reference)
     assert db.value("SELECT count(*) FROM pairs") > 0
     assert db.value("SELECT count(*) FROM analyses") == 3
@@ -84,8 +85,8 @@ def test_a_backfill_publishes_its_day_alone_with_the_rows_of_run(archived, db, n
 
 
 def test_an_archive_is_read_again_only_when_it_changes(archived, tmp_path, monkeypatch):
-    read, read_articles = [], tasks.read_articles
-    monkeypatch.setattr(tasks, "read_articles", lambda files: read.extend(files) or read_articles(files))
+    read = []
+    monkeypatch.setattr(archives, "read_articles", lambda files: read.extend(files) or read_articles(files))
     write(tmp_path / "more.jsonl", ("2011-03-11", SNOW))
     for day in ("2011-03-11", "2011-03-12"):
         Run(archived, day).task("ingest")
