@@ -63,7 +63,7 @@ def _stands_alone(reading: Reading) -> bool:
 
 
 def _is_impact(claim: Claim) -> bool:
-    """震災の影響が出ている is labelled 震災, which suits a cause. As an effect it does not say that the quake was caused."""
+    """震災の影響が出た is labelled 震災, which suits a cause. As an effect, it is no claim that the quake was caused."""
     return "影響" in claim.effect.terms[-3:]
 
 

@@ -8,7 +8,8 @@ from itertools import pairwise
 from math import log2
 from typing import NamedTuple
 
-from causal_etl.linking.claims import Claim, best_edges, linkable, uncollected
+from causal_etl.linking.claims import Claim, best_edges, linkable
+from causal_etl.linking.collector import uncollected
 from causal_etl.linking.labels import Frame, repeats
 from causal_etl.records import Chain, Link
 from causal_etl.settings import Settings

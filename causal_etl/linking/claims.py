@@ -1,9 +1,7 @@
 """Pairs as linking sees them."""
 
-import gc
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from operator import attrgetter
@@ -46,18 +44,6 @@ class Edge(Struct, frozen=True, gc=False):
     support: int
     against: int
     """The support for the same step the other way round."""
-
-
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """Pause the cycle collector. Linking makes no cycles, and each sweep would walk the whole window."""
-    enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if enabled:
-            gc.enable()
 
 
 def linkable(claims: Iterable[Claim]) -> list[Claim]:

@@ -75,7 +75,7 @@ def _carried(phrases: list[Phrase], at: int, negated: bool) -> int | None:
     modified = before.kind == "noun" and before.particle in ("の", OBLIQUE) and bool(before.text) and not before.comma
     if text.endswith("影響") and text in _WRAPPERS:
         return at - 1 if phrase.kind == "noun" and not negated and (clause or modified) else None
-    if phrase.kind == "noun" and (text in WORDS["holders"] or text in WORDS["reports"]):
+    if phrase.kind == "noun" and before.particle != "が" and (text in WORDS["holders"] or text in WORDS["reports"]):
         carries = modified and (is_event(before.text) or (text == "発生" and before.active))
         return at - 1 if clause or carries else None
     if text in _EMPTY and phrase.kind in ("noun", "copula"):
@@ -83,7 +83,7 @@ def _carried(phrases: list[Phrase], at: int, negated: bool) -> int | None:
     goal = before.particle in _GOAL or (before.particle == "で" and before.text in HEADS and text == "推移")
     if text in WORDS["becoming"] and goal and before.text and not (before.named or before.comma):
         return at - 1
-    if text in _LIGHT:
+    if text in _LIGHT or (text in _WRAPPERS and phrase.verbal):
         if _means_more(phrase, before):
             return None
         if at > 1 and before.particle in ("は", "が") and phrases[at - 2].verbal and phrases[at - 2].particle == "と":
@@ -108,7 +108,9 @@ def _means_more(light: Phrase, before: Phrase) -> bool:
     if light.text in ("分かる", "わかる"):
         return light.negated
     if light.text == "発生":
-        return before.particle == "が" and not (before.active or before.text in _EMPTY or is_event(before.text))
+        return before.particle == "が" and not (
+            before.active or before.text in _EMPTY or before.text in HEADS or is_event(before.text)
+        )
     return light.text in WORDS["hanging"] and before.text != "拍車"
 
 
@@ -140,7 +142,7 @@ def _headed(phrases: list[Phrase], at: int, negated: bool) -> tuple[list[Frame],
         if not _shares(phrases[sibling].text, phrase, adjacent=sibling == subjects[0] - 1):
             break
         subjects.insert(0, sibling)
-    particle = phrases[subject].particle if phrases[subject].particle in ("を", "は") else "が"
+    particle = phrases[subject].particle if phrases[subject].particle in ("を", "は", "しか", "への") else "が"
     pointed = phrases[subject].pointed and not phrases[subject].named
     found = [name_event(_noun(phrases, each), particle, phrase.text, phrase, negated, pointed) for each in subjects]
     return found, subjects[0]
@@ -160,7 +162,7 @@ def _argument(phrases: list[Phrase], at: int, particles: frozenset[str] = _ARGUM
         if phrase.kind == "noun":
             if phrase.text and phrase.particle in particles:
                 return left
-        elif phrase.comma or (phrase.verbal and phrase.text not in _LIGHT):
+        elif phrase.comma or (phrase.verbal and phrase.text != "する"):
             break
     return None
 
@@ -197,7 +199,9 @@ def _sibling(phrases: list[Phrase], at: int) -> int | None:
     for left in range(at - 1, -1, -1):
         phrase = phrases[left]
         if phrase.listed:
-            return left if phrase.text else None
+            names_a_modifier = phrase.named and not phrase.particle and left < at - 1 and not is_event(phrase.text)
+            is_title = phrase.particle == "・" and phrases[left + 1].named
+            return left if phrase.text and not (names_a_modifier or is_title) else None
         modifies = phrase.particle.endswith(("の", OBLIQUE)) or (phrase.attributive and not phrase.verbal)
         if phrase.comma or not modifies:
             break
@@ -207,7 +211,7 @@ def _sibling(phrases: list[Phrase], at: int) -> int | None:
 def _noun(phrases: list[Phrase], at: int) -> str:
     """A subject with as much of what precedes it as tells it from others."""
     text = phrases[at].text
-    if at and text in _WRAPPERS and phrases[at - 1].text and phrases[at - 1].particle in ("の", OBLIQUE):
+    if at and text in _WRAPPERS and phrases[at - 1].text and (phrases[at - 1].particle == "の" or text == "影響"):
         return _noun(phrases, at - 1) + "の影響" * (text == "影響")
     if text in WORDS["circumstances"]:
         return ""
@@ -218,9 +222,11 @@ def _owned(phrases: list[Phrase], at: int, text: str) -> str:
     owner = phrases[at - 1] if at else None
     if owner and owner.kind == "noun" and owner.text and owner.particle in ("の", "が") and not _is_background(owner):
         whole, dependent = f"{owner.text}の{text}", _is_dependent(text, phrases[at])
+        if text in HEADS and HEADS[text].glued:
+            return canonical(owner.text + text)
         if (known := canonical(whole)) != whole:
             return known
-        if (owner.named or owner.numbered) and (owner.particle == "の" or dependent or scale(text)):
+        if (owner.named or owner.numbered) and (owner.particle == "の" or text in WORDS["relational"] or scale(text)):
             return whole
         if owner.particle == "の" and text in WORDS["glued"] and owner.text not in WORDS["people"]:
             return canonical(owner.text + text)
@@ -238,7 +244,7 @@ def _is_dependent(noun: str, phrase: Phrase) -> bool:
 
 def _place(phrases: list[Phrase], at: int) -> str:
     """The name that tells an event with no subject from others: タイ in タイで洪水が起きた."""
-    for phrase in reversed(phrases[:at]):
+    for phrase in reversed(phrases[: at * (phrases[at].text not in HEADS)]):
         if phrase.kind != "noun" and not phrase.attributive:
             break
         if phrase.particle in ("で", "では", "での", "でも") and (phrase.named or phrase.numbered):

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from causal_etl.linking.compounds import is_event, scale, split
+from causal_etl.linking.compounds import LONGEST, is_event, scale, split
 from causal_etl.linking.lexicon import HEADS, IDIOMS, WORDS, Head, canonical, ending
 from causal_etl.linking.phrases import Phrase
 
@@ -49,9 +49,17 @@ def name_event(subject: str, particle: str, word: str, phrase: Phrase, negated: 
 
 
 def name_vague(subject: str, particle: str, phrase: Phrase, negated: bool) -> Frame:
-    """A span whose head says nothing: 影響が出た, 分かった."""
-    label = canonical(_plain(subject, particle, phrase, negated)) if phrase.text else "状況"
+    """A span whose head says nothing: 影響が出た. It has no label if its words alone would not read (なる)."""
+    reads = subject or phrase.text.endswith("影響")
+    label = canonical(_plain(subject, particle, phrase, negated)) if reads else ""
     return Frame(label, False, _is_undone(label), subject, "", -negated)
+
+
+def name_unread(text: str) -> Frame:
+    """A span in which no event is found stands for itself."""
+    text = " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    label = canonical(text if len(text) <= LONGEST else "…" + text[-LONGEST:]) or "…"
+    return Frame(label, False, _is_undone(label), "", "", 0)
 
 
 def _resolve(subject: str, word: str, phrase: Phrase, negated: bool) -> tuple[Head | None, bool]:
@@ -82,8 +90,8 @@ def _plain(subject: str, particle: str, phrase: Phrase, negated: bool) -> str:
         head = text + "でない" * negated
     else:
         head = text + "がない" * negated
-        particle = {"に": "への", "から": "からの", "への": "への"}.get(particle, "の")
-    if particle == "は" and not (negated and phrase.kind == "verbal noun"):  # は may stand for を: 採用はしない
+        particle = "への" if particle in ("に", "への") else "での" if particle == "で" and not is_event(text) else "の"
+    if particle in ("は", "しか") and not (negated and phrase.verbal):  # は may stand for を: 採用はしない
         particle = "が"
     return subject + particle * bool(subject) + head
 

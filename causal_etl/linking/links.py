@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import product, starmap
 
 from causal_etl.linking.candidates import Step, across_articles, within_articles
-from causal_etl.linking.claims import LEADING, Claim, Topics, best_edges, linkable, make_link, shared_topic, uncollected
+from causal_etl.linking.claims import LEADING, Claim, Topics, best_edges, linkable, make_link, shared_topic
+from causal_etl.linking.collector import uncollected
 from causal_etl.linking.compounds import scale
 from causal_etl.linking.labels import repeats
 from causal_etl.linking.lexicon import WORDS

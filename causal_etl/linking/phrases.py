@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from causal_etl.linking.compounds import tidy
-from causal_etl.linking.lexicon import WORDS
+from causal_etl.linking.lexicon import HEADS, WORDS
 from causal_etl.text import Word
 
 OBLIQUE = "~"
@@ -82,6 +83,8 @@ def read_phrases(words: Iterable[Word]) -> list[Phrase]:
         if role == "pointer":
             role = "noun" if growing and word.pos == "名詞" else role
             pointed = role == "pointer"
+        elif role == "verb" and growing and word.surface != word.base and word.surface in HEADS:
+            role = "noun"  # MeCab takes the 控え of 旅行控え for a verb
         if role in ("pointer", "quote"):
             continue
         if growing and (
@@ -100,6 +103,10 @@ def read_phrases(words: Iterable[Word]) -> list[Phrase]:
             last.named |= word.pos2 == "固有名詞"
             last.active = word.pos3.startswith("サ変")
             last.adjectival = word.pos == "形状詞"
+    for before, phrase in pairwise(phrases):
+        # News ends a clause on a bare verbal noun: 電車が脱線、3人がけが.
+        if phrase.active and phrase.comma and not phrase.particle and before.particle in ("が", "を"):
+            phrase.kind, phrase.form = "verbal noun", phrase.form or "連用"
     for phrase in phrases:
         phrase.text = tidy(phrase.text)
     return phrases
@@ -153,7 +160,7 @@ def _absorbs(last: Phrase, word: Word, growing: bool) -> bool:
         return word.lemma in _DOING
     if last.particle in ("で", "では", "でも"):
         return word.lemma in ("有る", "無い")
-    return last.particle in ("に", "を", "と") and word.lemma in WORDS["relating"]
+    return last.particle in ("に", "を", "と", "も") and word.lemma in WORDS["relating"]
 
 
 def _attach(last: Phrase, word: Word, role: str) -> None:
@@ -174,8 +181,8 @@ def _attach(last: Phrase, word: Word, role: str) -> None:
     else:
         if last.kind == "noun":
             last.kind = "verbal noun" if word.lemma in _DOING else "copula"
-        elif word.lemma in _VOICES and last.form.startswith("未然"):
-            last.voice = (last.stem or "さ") + word.base
+        elif word.lemma in _VOICES and (last.kind == "verbal noun" or (last.written and last.kind == "verb")):
+            last.voice = (last.written or "さ") + word.base
             last.stem = last.voice[:-1]
         last.negated ^= word.lemma in _NEGATIONS
         last.potential |= word.lemma == "出来る"

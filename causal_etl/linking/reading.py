@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from causal_etl.linking.events import read_frames
-from causal_etl.linking.labels import Frame, is_reversed
+from causal_etl.linking.labels import Frame, is_reversed, name_unread
 from causal_etl.linking.lexicon import HEADS, WORDS, canonical
 from causal_etl.linking.phrases import read_phrases
 from causal_etl.records import Event
@@ -21,9 +21,9 @@ CONCEPTS = 12
 _UNTELLING = WORDS["light"] | WORDS["wrappers"] | WORDS["anyone"]
 _NUMBER = re.compile(r"[0-9][0-9.,万億千]*[^0-9ぁ-ん、,~〜\s]?")
 
-# Asides, hedges whose ない negates nothing, and the commas of numbers.
+# Asides, words whose ない negates nothing, the が of 生産ができない, and the commas of numbers.
 _ASIDE = re.compile(
-    r"\([^()]*\)|かも(?:しれ|知れ)(?:ない|ません|ず)|の?で(?:は)?ない(?:だろう|でしょう)?か(?!ら|っ)|に(?:違い|ちがい)ない|しかない|かねない|(?<=[0-9]),(?=[0-9]{3})"
+    r"\([^()]*\)|かも(?:しれ|知れ)(?:ない|ません|ず)|の?で(?:は)?ない(?:だろう|でしょう)?か(?!ら|っ)|に(?:違い|ちがい)ない|しかない|余儀なく|やむを[得え]ず|やむなく|(?<=[一-龥])[がはも](?=でき|出来)|かねない|(?<=[0-9]),(?=[0-9]{3})"
 )
 
 
@@ -53,7 +53,9 @@ def read_span(text: str) -> Reading:
     words = tokenizer.words(text)
     plain = _ASIDE.sub("", text)
     phrases = read_phrases(words if plain == text else tokenizer.words(plain))[-PHRASES:]
-    frames = read_frames(phrases) or [Frame(canonical(text[-PHRASES:]) or "状況", False, False, "", "", 0)]
+    frames = read_frames(phrases)
+    if not frames or not frames[0].label:
+        frames = [name_unread(text)]
     compounds = [phrase.text for phrase in phrases] + [part for each in frames for part in (each.subject, each.head)]
     concepts = dict.fromkeys(concept for compound in compounds[::-1] for concept in _concepts(compound)[::-1])
     names = [word.base for word in words if word.pos2 == "固有名詞"] + _NUMBER.findall(text)
