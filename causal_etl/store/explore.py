@@ -77,11 +77,10 @@ def mentions(db: Database, phrase: str, filters: Filters) -> Row:
             SELECT event COLLATE "C", name COLLATE "C", named.reversed
             FROM events_named(%(phrase)s) AS named JOIN events ON id = event
         ), stated AS (
-            SELECT name, reversed, day, article_id, sentence_key
-            FROM named JOIN stated_edges({FILTERS}) ON cause_event = event
-            UNION ALL
-            SELECT name, reversed, day, article_id, sentence_key
-            FROM named JOIN stated_edges({FILTERS}) ON effect_event = event
+            -- OFFSET 0 holds the planner to the indexes: it cannot tell how few events a phrase names.
+            SELECT name, reversed, day, article_id, sentence_key FROM named, LATERAL (
+                SELECT * FROM stated_edges({FILTERS}) WHERE cause_event = event OR effect_event = event OFFSET 0
+            ) AS edge
         ), by_event AS (
             SELECT event_id(name) AS id, name AS label, bool_or(reversed) AS reversed,
                    count(DISTINCT article_id) AS articles
