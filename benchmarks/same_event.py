@@ -33,9 +33,10 @@ def average_precision(scores, labels):
 
 def summary(scores, labels, threshold=0.5):
     joined = [label for score, label in zip(scores, labels, strict=True) if score >= threshold]
+    right = joined.count("same")
     return (
         f"{len(labels):4} couples  average precision {average_precision(scores, labels):.2f}  from {threshold}: "
-        f"precision {joined.count('same') / len(joined):.2f}  recall {joined.count('same') / labels.count('same'):.2f}  "
+        f"precision {right / len(joined):.2f}  recall {right / labels.count('same'):.2f}  "
         f"opposites joined {joined.count('opposite')}/{labels.count('opposite')}"
     )
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import islice
 
 from causal_etl.linking.claims import Claim, Edge
@@ -36,14 +36,16 @@ def within_articles(claims: Sequence[Claim]) -> Iterator[Step]:
                     yield source, target
 
 
-def across_articles(claims: Sequence[Claim], edges: Mapping[str, Edge], best: int) -> Iterator[Step]:
-    """Couples of two articles whose effect and cause bear one label, or nearly the same words."""
+def across_articles(
+    claims: Sequence[Claim], edges: Mapping[str, Edge], explained: Set[str], best: int
+) -> Iterator[Step]:
+    """Couples of two articles whose effect and cause bear one label, or nearly the same words.
+
+    An `explained` claim's cause states its own origin (猛暑による売上増), so no other article supplies one.
+    """
     sources = [claim for claim in claims if _stands_alone(claim.effect) and not _is_impact(claim)]
-    onward = _onward(
-        [claim for claim in claims if _stands_alone(claim.cause) and not _PAST.search(claim.pair.cause.text)],
-        edges,
-        best,
-    )
+    targets = [claim for claim in claims if claim.id not in explained and _stands_alone(claim.cause)]
+    onward = _onward([claim for claim in targets if not _PAST.search(claim.pair.cause.text)], edges, best)
     labels = sorted(onward)
     unmet = (claim for claim in sources if len(onward.get(claim.effect.frames[-1].label, ())) < best)
     wordings = list(dict.fromkeys(claim.effect.concepts for claim in unmet))
@@ -53,8 +55,8 @@ def across_articles(claims: Sequence[Claim], edges: Mapping[str, Edge], best: in
     for source in sources:
         own = [frame.label for frame in source.effect.frames if frame.specific]
         named = dict.fromkeys(own + near.get(source.effect.concepts, []))
-        targets = {target.id: target for label in named for target in onward.get(label, ())}
-        others = (target for target in targets.values() if target.article_id != source.article_id)
+        met = {target.id: target for label in named for target in onward.get(label, ())}
+        others = (target for target in met.values() if target.article_id != source.article_id)
         yield from ((source, target) for target in islice(others, best))
 
 
@@ -63,7 +65,7 @@ def _stands_alone(reading: Reading) -> bool:
 
 
 def _is_impact(claim: Claim) -> bool:
-    """震災の影響が出た is labelled 震災, which suits a cause. As an effect, it is no claim that the quake was caused."""
+    """震災の影響が出た is labelled 震災, which suits a cause. As an effect, it does not say what caused the quake."""
     return "影響" in claim.effect.terms[-3:]
 
 

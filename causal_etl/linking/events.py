@@ -1,7 +1,7 @@
 """From phrases to events: find each clause's head, look through the words that only carry it, and find its subject."""
 
 from causal_etl.linking.compounds import is_event, scale, split
-from causal_etl.linking.labels import Frame, name_event, name_vague
+from causal_etl.linking.labels import Frame, name_event, name_risk, name_vague
 from causal_etl.linking.lexicon import HEADS, WORDS, canonical
 from causal_etl.linking.phrases import OBLIQUE, Phrase
 
@@ -57,7 +57,8 @@ def _frames(phrases: list[Phrase], at: int, negated: bool) -> list[Frame]:
     if phrase.text in WORDS["impossible"] and at > 1 and phrases[at - 1].text == "こと":
         return _frames(phrases, at - 2, not negated)
     if (inner := _carried(phrases, at, negated)) is not None:
-        return _frames(phrases, inner, negated)
+        found = _frames(phrases, inner, negated)
+        return list(map(name_risk, found)) if phrase.text in WORDS["risks"] and not negated else found
     if phrase.text in _EMPTY and not (phrase.text in WORDS["reports"] and at):
         return [_vague(phrases, at, negated)]
     found, first = _headed(phrases, at, negated)
@@ -142,7 +143,7 @@ def _headed(phrases: list[Phrase], at: int, negated: bool) -> tuple[list[Frame],
         if not _shares(phrases[sibling].text, phrase, adjacent=sibling == subjects[0] - 1):
             break
         subjects.insert(0, sibling)
-    particle = phrases[subject].particle if phrases[subject].particle in ("を", "は", "しか", "への") else "が"
+    particle = phrases[subject].particle if phrases[subject].particle in ("を", "は", "も", "しか", "への") else "が"
     pointed = phrases[subject].pointed and not phrases[subject].named
     found = [name_event(_noun(phrases, each), particle, phrase.text, phrase, negated, pointed) for each in subjects]
     return found, subjects[0]

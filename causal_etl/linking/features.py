@@ -27,7 +27,7 @@ def contradict(effect: Frame, cause: Frame) -> bool:
     if frozenset((effect.head, cause.head)) in OPPOSITES:
         return True
     signs = effect.sign * cause.sign
-    return signs < 0 or (signs == 0 and effect.sign != cause.sign and effect.undone != cause.undone)
+    return signs < 0 or (signs == 0 and effect.sign != cause.sign and effect.reversed != cause.reversed)
 
 
 def _discrete(effect: Reading, cause: Reading) -> tuple[float, ...]:
@@ -71,7 +71,7 @@ def _frames(effect: Frame, cause: Frame) -> tuple[float, tuple[float, ...]]:
         same_way * about[1],
         against,
         bool(effect.sign) != bool(cause.sign),
-        effect.undone != cause.undone,
+        effect.reversed != cause.reversed,
         effect.specific,
         cause.specific,
         bool(effect.subject) + bool(cause.subject),

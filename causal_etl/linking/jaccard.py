@@ -50,19 +50,14 @@ def join(
     ranks = {term: rank for rank, term in enumerate(sorted(counts, key=counts.__getitem__))}
     ours, theirs = _ranked(effects, ranks), _ranked(causes, ranks)
     marks = (np.full(size, -1, np.int32) for size in (len(ranks), len(causes), len(effects) * best))
-    arrays = [
-        *ours,
-        _later(*ours),
-        *theirs,
-        *_inverted(*theirs, len(ranks)),
-        np.array(sentences or (), np.int32),
-        *marks,
-    ]
-    arrays.append(np.full(len(effects) * best, float(threshold)))
+    numbers, scores = np.array(sentences or (), np.int32), np.full(len(effects) * best, float(threshold))
+    arrays: list[Any] = [*ours, _later(*ours), *theirs, *_inverted(*theirs, len(ranks)), numbers, *marks, scores]
+    search: Callable[..., Any] = _search
     if len(effects) < COMPILED_FROM:
-        found, scores = map(np.array, _search(*(array.tolist() for array in arrays), best))
+        arrays = [array.tolist() for array in arrays]
     else:
-        found, scores = _compiled()(*arrays, best)
+        search = _compiled()
+    found, scores = map(np.asarray, search(*arrays, best))
     slots = np.flatnonzero(found >= 0)
     return list(zip((slots // best).tolist(), found[slots].tolist(), scores[slots].tolist(), strict=True))
 

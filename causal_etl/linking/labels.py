@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from causal_etl.linking.compounds import LONGEST, is_event, scale, split
 from causal_etl.linking.lexicon import HEADS, IDIOMS, WORDS, Head, canonical, ending
@@ -16,7 +17,7 @@ class Frame(Struct, frozen=True, array_like=True, gc=False):
 
     label: str
     specific: bool
-    undone: bool
+    reversed: bool
     """An event is denied, ends or eases. A quantity that falls is an event of its own."""
     subject: str
     head: str
@@ -44,7 +45,7 @@ def name_event(subject: str, particle: str, word: str, phrase: Phrase, negated: 
     sign = head.sign if head else HEADS[word].moves if phrase.kind == "adjective" and word in HEADS else 0
     specific = not pointed and _is_specific(label, subject, word, phrase, negated)
     return Frame(
-        label, specific, _is_undone(label), subject, head.name if head else word, (-sign or -1) if negated else sign
+        label, specific, _is_reversed(label), subject, head.name if head else word, (-sign or -1) if negated else sign
     )
 
 
@@ -52,14 +53,22 @@ def name_vague(subject: str, particle: str, phrase: Phrase, negated: bool) -> Fr
     """A span whose head says nothing: 影響が出た. It has no label if its words alone would not read (なる)."""
     reads = subject or phrase.text.endswith("影響")
     label = canonical(_plain(subject, particle, phrase, negated)) if reads else ""
-    return Frame(label, False, _is_undone(label), subject, "", -negated)
+    return Frame(label, False, _is_reversed(label), subject, "", -negated)
+
+
+def name_risk(frame: Frame) -> Frame:
+    """The risk of an event is not the event: 延焼のおそれ."""
+    if not frame.head or frame.label.endswith("おそれ"):
+        return frame
+    is_clause = frame.label[-1] in "うくぐすつぬぶむるい"
+    return replace(frame, label=frame.label + ("おそれ" if is_clause else "のおそれ"), reversed=False)
 
 
 def name_unread(text: str) -> Frame:
     """A span in which no event is found stands for itself."""
     text = " ".join("".join(char if char.isprintable() else " " for char in text).split())
     label = canonical(text if len(text) <= LONGEST else "…" + text[-LONGEST:]) or "…"
-    return Frame(label, False, _is_undone(label), "", "", 0)
+    return Frame(label, False, _is_reversed(label), "", "", 0)
 
 
 def _resolve(subject: str, word: str, phrase: Phrase, negated: bool) -> tuple[Head | None, bool]:
@@ -91,7 +100,8 @@ def _plain(subject: str, particle: str, phrase: Phrase, negated: bool) -> str:
     else:
         head = text + "がない" * negated
         particle = "への" if particle in ("に", "への") else "での" if particle == "で" and not is_event(text) else "の"
-    if particle in ("は", "しか") and not (negated and phrase.verbal):  # は may stand for を: 採用はしない
+    # These may stand for を, so before a verb they stay as written: ホウ酸も加える, 採用はしない.
+    if particle in ("は", "も", "しか") and not (phrase.verbal and (negated or phrase.kind == "verb")):
         particle = "が"
     return subject + particle * bool(subject) + head
 
@@ -106,17 +116,17 @@ def _is_specific(label: str, subject: str, word: str, phrase: Phrase, negated: b
     return negated or phrase.named or (len(word) > 2 and not scale(word))
 
 
-def _is_undone(label: str) -> bool:
+def _is_reversed(label: str) -> bool:
     subject, head = _parts(label)
     eases = head is not None and (head.ends or head.moves < 0) and bool(subject) and not scale(subject)
     return label.endswith("ない") or (eases and label not in WORDS["standalone"])
 
 
 @lru_cache(maxsize=1 << 16)
-def is_reversed(label: str) -> bool:
-    """From the label alone, since an event has one row whatever span named it."""
+def falls(label: str) -> bool:
+    """Whether a quantity goes down or worsens. From the label alone, since an event has one row in the store."""
     subject, head = _parts(label)
-    return _is_undone(label) or (head is not None and head.sign < 0 and not head.glued and bool(scale(subject)))
+    return head is not None and head.sign < 0 and not head.glued and bool(scale(subject))
 
 
 def _parts(label: str) -> tuple[str, Head | None]:

@@ -14,7 +14,7 @@ from causal_etl.linking.lexicon import WORDS
 from causal_etl.linking.matching import same_events
 from causal_etl.linking.paper import paper_links
 from causal_etl.linking.reading import Reading
-from causal_etl.records import Basis, Link, Span
+from causal_etl.records import Basis, Link, Pair, Span
 from causal_etl.settings import Settings
 from causal_etl.text import get_tokenizer
 
@@ -43,8 +43,10 @@ def find_links(claims: Sequence[Claim], topics: Topics, settings: Settings) -> l
     claims = linkable(claims)
     if settings.method == "markers":
         return paper_links(claims, topics, settings)
-    candidates = (*within_articles(claims), *across_articles(claims, best_edges(claims), settings.links_per_effect))
-    steps = [step for step in candidates if _advances(*step)]
+    within = list(within_articles(claims))
+    explained = {target.id for source, target in within if _is_nested(source.pair, target.pair)}
+    across = across_articles(claims, best_edges(claims), explained, settings.links_per_effect)
+    steps = [step for step in (*within, *across) if _advances(*step)]
     stories = _Stories(claims)
     ranked = defaultdict(list)
     for (source, target), same in zip(steps, _sameness(steps), strict=True):
@@ -84,6 +86,10 @@ def _advances(source: Claim, target: Claim) -> bool:
 
 def _repeat(ours: Reading, theirs: Reading) -> bool:
     return any(starmap(repeats, product(ours.frames, theirs.frames)))
+
+
+def _is_nested(inner: Pair, outer: Pair) -> bool:
+    return _overlap(inner.cause, outer.cause) and _overlap(inner.effect, outer.cause)
 
 
 def _overlap(ours: Span, theirs: Span) -> bool:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from msgspec import Struct
 
 from causal_etl.linking.events import read_frames
-from causal_etl.linking.labels import Frame, is_reversed, name_unread
+from causal_etl.linking.labels import Frame, falls, name_unread
 from causal_etl.linking.lexicon import HEADS, WORDS, canonical
 from causal_etl.linking.phrases import read_phrases
 from causal_etl.records import Event
@@ -42,7 +42,7 @@ class Reading(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def events(self) -> tuple[Event, ...]:
-        return tuple(Event(frame.label, frame.specific, is_reversed(frame.label)) for frame in self.frames)
+        return tuple(Event(frame.label, frame.specific, frame.reversed, falls(frame.label)) for frame in self.frames)
 
 
 @lru_cache(maxsize=1 << 16)

@@ -28,6 +28,9 @@ LABELS = {
     "旅行控え": ["旅行を控える客が多い"],
     "1号機の水素爆発": ["１号機で水素爆発が起きた"],
     "3号機の水素爆発": ["3号機の水素爆発"],
+    "延焼のおそれ": ["延焼する恐れがある"],
+    "ホウ酸も加える": [],
+    "体調の悪化": ["体調を崩す高齢者が増えた"],
     "円高": ["急激な円高が進んだ"],
     "円安": ["円安傾向"],
     "部品が届かない": ["部品が届かなくなった", "部品が届いていない"],
@@ -68,8 +71,7 @@ def test_lists_are_split_and_background_is_dropped(text, expected):
         ("停電", True, False),
         ("停電が解消した", True, True),
         ("停電は起きなかった", True, True),
-        ("売上が減った", True, True),
-        ("売上が増えた", True, False),
+        ("売上が減った", True, False),
         ("影響が出た", False, False),
         ("この事故", False, False),
         ("この地震", False, False),
@@ -79,6 +81,14 @@ def test_lists_are_split_and_background_is_dropped(text, expected):
 def test_vague_and_reversed_events_are_marked(text, specific, reversed_):
     (event,) = read_span(text).events
     assert (event.specific, event.reversed) == (specific, reversed_)
+
+
+def test_a_falling_quantity_is_marked():
+    assert [read_span(text).events[0].falls for text in ("売上が減った", "不景気", "売上が増えた")] == [
+        True,
+        True,
+        False,
+    ]
 
 
 @settings(deadline=None, max_examples=300)

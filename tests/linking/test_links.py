@@ -55,11 +55,11 @@ def test_a_pointer_links_back_within_its_article(claim):
     assert not steps([crash, claim("この事故", "国道が通行止めになった", "a", at=0)])
 
 
-def test_a_pair_nested_in_a_cause_leads_to_the_outer_effect(claim):
+def test_a_pair_nested_in_a_cause_is_its_only_origin(claim):
     outer = claim("倒木による停電", "工場が休業した", "a")
     inner = claim("倒木", "停電", "a")
     inner = replace(inner, pair=replace(inner.pair, effect=Span("body", 5, 7, "停電")), sentence=outer.sentence)
-    assert steps([outer, inner]) == [(inner.id, outer.id)]
+    assert steps([outer, inner, claim("落雷", "停電が起きた")]) == [(inner.id, outer.id)]
 
 
 def test_a_local_event_links_only_within_its_story(claim):
