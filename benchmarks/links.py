@@ -8,7 +8,7 @@ A new extractor draws links that nobody has judged. They are counted apart, and 
 import json
 import sys
 from collections import defaultdict
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
 from benchmarks.common import corpus, read_lines, timed
@@ -69,22 +69,23 @@ def offsets(claim):
     return [claim.article_id, *(value for span in spans for value in (span.field, span.start, span.end))]
 
 
-def draws(links):
+def draws(links, method):
     def place(row):
         return offsets(row[1]), offsets(row[2])
 
     shuffled = sorted(links, key=lambda row: digest(place(row)))
     ranked = sorted(shuffled, key=lambda row: -row[0].score)
+    between = [row for row in ranked if row[1].article_id != row[2].article_id and method != "markers"]
     return {
         "best": ranked[:DRAWN],
-        "best between articles": [row for row in ranked if row[1].article_id != row[2].article_id][:DRAWN],
+        "best between articles": between[:DRAWN],
         "random": shuffled[:DRAWN],
         "random topic links": [row for row in shuffled if row[0].basis == "topic"][:DRAWN],
     }
 
 
-def report(name, links, judged, show):
-    for draw, rows in draws(links).items():
+def report(name, drawn, judged, show):
+    for draw, rows in drawn.items():
         verdicts = [judged.get(json.dumps([offsets(source), offsets(target)])) for _, source, target in rows]
         if rows:
             real, unjudged = verdicts.count(True), verdicts.count(None)
@@ -97,7 +98,7 @@ def report(name, links, judged, show):
 
 def main(folder, show):
     judged = {json.dumps([row["from"], row["to"]]): row["real"] for row in read_lines(JUDGED)}
-    quake = [row for row in corpus(folder, "watchers-2011") if row["published"].startswith(str(date(2011, 3, 25)))]
+    quake = [row for row in corpus(folder, "watchers-2011") if row["published"].startswith("2011-03-25")]
     for name, rows in ("wikinews", corpus(folder, "wikinews")), ("watchers 2011-03-25", quake):
         for method in "learned", "markers":
             settings = Settings(method=method)
@@ -105,7 +106,7 @@ def main(folder, show):
             links, seconds = published_links(prepared, settings)
             by_topic = sum(link.basis == "topic" for link, _, _ in links)
             print(f"{name}, {method}: {len(links)} links ({by_topic} by topic), {len(prepared)} days, {seconds:.2f} s")
-            report(f"{name}, {method}", links, judged, show)
+            report(f"{name}, {method}", draws(links, method), judged, show)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Group a span's words into phrases: a compound or predicate, with the particle that follows it."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -74,12 +74,12 @@ class Phrase:
         return self.kind in ("verb", "verbal noun")
 
 
-def read_phrases(words: Iterable[Word]) -> list[Phrase]:
+def read_phrases(words: Sequence[Word]) -> list[Phrase]:
     phrases: list[Phrase] = []
     last = Phrase("noun", "")
     growing = pointed = False
-    for word in words:
-        role = _role(word)
+    roles = list(map(_role, words))
+    for place, (word, role) in enumerate(zip(words, roles, strict=True)):
         if role == "pointer":
             role = "noun" if growing and word.pos == "名詞" else role
             pointed = role == "pointer"
@@ -94,6 +94,8 @@ def read_phrases(words: Iterable[Word]) -> list[Phrase]:
             role = "noun"
         elif role == "noun" and word.pos == "接尾辞" and last.written and not (last.particle or last.comma):
             last.kind, last.text, last.written = "noun", last.written + word.surface, ""
+        elif role == "verb" and _relates(last, word) and "noun" in roles[place:]:
+            last.particle, last.form = OBLIQUE, word.form
         elif role in ("noun", "verb", "adjective", "adverb") and not _absorbs(last, word, growing):
             phrases.append(last := _start(word, role, pointed))
             pointed = False
@@ -158,9 +160,13 @@ def _absorbs(last: Phrase, word: Word, growing: bool) -> bool:
         return (word.lemma == "無い" or word.lemma in WORDS["auxiliary"]) and last.particle in _JOINTS
     if growing or not (last.text or last.particle):
         return word.lemma in _DOING
-    if last.particle in ("で", "では", "でも"):
-        return word.lemma in ("有る", "無い")
-    return last.particle in ("に", "を", "と", "も") and word.lemma in WORDS["relating"]
+    return last.particle in ("で", "では", "でも") and word.lemma in ("有る", "無い")
+
+
+def _relates(last: Phrase, word: Word) -> bool:
+    """Whether a verb can serve the noun before it as a particle."""
+    follows = last.kind == "noun" and not last.comma and last.particle in ("に", "を", "と", "も")
+    return follows and word.lemma in WORDS["relating"]
 
 
 def _attach(last: Phrase, word: Word, role: str) -> None:
@@ -176,7 +182,7 @@ def _attach(last: Phrase, word: Word, role: str) -> None:
             last.particle = "も" if last.kind == "noun" else "と"
         elif not last.comma or word.surface in WORDS["listing"]:
             last.particle += word.surface
-    elif word.lemma == "言う" or (last.kind == "noun" and word.lemma in WORDS["relating"]):
+    elif word.lemma == "言う":
         last.particle, last.form = OBLIQUE, word.form
     else:
         if last.kind == "noun":
