@@ -4,7 +4,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import date
+from datetime import date, timedelta
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -50,7 +50,8 @@ def run(
                 whole = _ingest(db, files, columns)
                 _list_days(db, from_day, to_day, rebuild)
         else:
-            whole = _ingest(db, files, columns) if files else crawl_feeds(db, None, from_day, to_day)
+            window_start = from_day and from_day - timedelta(db.settings.window_days - 1)
+            whole = _ingest(db, files, columns) if files else crawl_feeds(db, None, window_start, to_day)
             _run_days(db, from_day, to_day, rebuild)
             print_chains(db, from_day, to_day, _CHAINS_SHOWN)
     sys.exit(not whole)
