@@ -4,13 +4,16 @@ python -m benchmarks.explorer DATA_FOLDER [--home FOLDER]
 """
 
 import argparse
+import os
 import shutil
 import threading
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import psutil
 from playwright.sync_api import sync_playwright
 
 import causal_etl
@@ -43,14 +46,27 @@ def searches(db):
             page.goto(server.url)
             page.wait_for_selector("main[aria-busy=false]")
         print(f"first page {opening.wall:.2f} s")
-        rounds = [[(page.evaluate(SEARCH, phrase), bare_sql(db, phrase)) for phrase in PHRASES] for _ in range(ROUNDS)]
+        rounds = [[(*search(db, page, phrase), bare_sql(db, phrase)) for phrase in PHRASES] for _ in range(ROUNDS)]
         server.shutdown()
-    print("shown  slowest    SQL  ratio  phrase")
+    print(f"medians of {ROUNDS}, at a load average of {os.getloadavg()[0]:.1f}\nshown    CPU    SQL  phrase")
     for phrase, times in zip(PHRASES, zip(*rounds, strict=True), strict=True):
-        shown, bare = zip(*times, strict=True)
-        print(
-            f"{median(shown):5.2f} {max(shown):8.2f} {median(bare):6.2f} {median(shown) / median(bare):6.1f}  {phrase}"
-        )
+        print(*(f"{median(column):5.2f}" for column in zip(*times, strict=True)), phrase, sep="  ")
+
+
+def search(db, page, phrase):
+    """Wall seconds, and the CPU seconds of the server, the browser and Postgres, which other work hardly changes."""
+    postgres = psutil.Process(db.raw.get_backend_pid()).parent()
+
+    def cpu():
+        used = 0
+        for process in {each for top in (psutil.Process(), postgres) for each in (top, *top.children(recursive=True))}:
+            with suppress(psutil.NoSuchProcess):
+                used += sum(process.cpu_times()[:4])
+        return used
+
+    before = cpu()
+    wall = page.evaluate(SEARCH, phrase)
+    return wall, cpu() - before
 
 
 def bare_sql(db, phrase):

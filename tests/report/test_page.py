@@ -172,7 +172,7 @@ def test_article_text_stays_text(either):
     for phrase in ("%%", "_", "'; DROP TABLE pairs; --", "\\", "<b>"):
         either.search(phrase)
         assert either.texts("h1") == [f"No cause or effect of “{phrase}” was found"]
-    assert "大雪" in either.texts(".empty .chip")
+    either.page.wait_for_selector(".empty .chip >> text=大雪")
     either.click("#tabs >> text=Chains")
     either.click("text=Show all")
     assert SCRIPT in either.texts(".chain .chip")

@@ -157,9 +157,7 @@ function sideRanking(role, placed, graph) {
 
 function matchList({ matches, match_count: count }) {
   if (count < 2) return null;
-  const advice = HELD
-    ? `${counted(count, "event")} match. This is the first:`
-    : `${counted(count, "event")} are added up. See one alone:`;
+  const advice = `${counted(count, "event")} match. ${HELD ? "The graph shows the first:" : "See one alone:"}`;
   return h("div.chips.matches", h("span.soft", advice), matches.map(eventChip));
 }
 
@@ -169,24 +167,18 @@ function choice(text, name, values, usual) {
   return h("label", `${text} `, h("select", { name, onchange: ({ target }) => go({ [name]: target.value }) }, options));
 }
 
-async function nothingNamed(state, summary) {
-  const { edges } = await ask("overview", state);
-  const events = new Map(
-    edges.flatMap((edge) => [
-      [edge.cause_event, edge.cause],
-      [edge.effect_event, edge.effect],
-    ]),
-  );
+function nothingNamed(state, summary) {
+  const offers = h("section");
+  const offer = ({ edges }) => {
+    const ends = edges.flatMap((edge) => ["cause", "effect"].map((role) => [edge[`${role}_event`], edge[role]]));
+    const chips = [...new Map(ends)].slice(0, 12).map(([id, label]) => eventChip({ id, label }));
+    if (chips.length) fill(offers, h("h3", "Or start from one of these"), h("div.chips", chips));
+  };
+  ask("overview", state).then(offer, () => {}); // the answer does not wait for these, and stands without them
   return empty(
     ["No cause or effect of “", ja(state.q ?? state.event), "” was found"],
-    h("p", "Try one short Japanese noun. ", HELD && "This report holds only the best supported part of its days."),
+    h("p", "Try one short Japanese noun. ", HELD && "This report may hold only the best supported part of its days."),
     widening(state, summary),
-    events.size > 0 && [
-      h("h3", "Or start from one of these"),
-      h(
-        "div.chips",
-        [...events].slice(0, 12).map(([id, label]) => eventChip({ id, label })),
-      ),
-    ],
+    offers,
   );
 }
