@@ -1,7 +1,6 @@
 """One try at a queued page: what to store, and when to come back."""
 
 from collections.abc import Mapping
-from concurrent.futures import Executor
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ from causal_etl.ingest.fields import Record
 from causal_etl.ingest.http import TryAgain
 from causal_etl.ingest.limits import Unreadable
 from causal_etl.ingest.polite import Disallowed, Fetcher, Postponed, Request
+from causal_etl.ingest.readers import Readers
 from causal_etl.ingest.saved import entry_record, page_record
 from causal_etl.ingest.sitemaps import Days
 from causal_etl.ingest.urls import host_of, shown
@@ -32,13 +32,13 @@ class Outcome(NamedTuple):
 
 
 async def visit(
-    fetcher: Fetcher, pool: Executor | None, row: Mapping[str, Any], entry: Entry | None, login: str, days: Days
+    fetcher: Fetcher, readers: Readers, row: Mapping[str, Any], entry: Entry | None, login: str, days: Days
 ) -> Outcome:
     """`row` is from `crawl_pages`, and `entry` is the page's entry if it is still listed."""
     request = Request(row["link"], row["trusted"], login, row["validators"])
     title = (entry.title if entry else row["title"]) or ""
     try:
-        response, page, later_error = await fetch_article(fetcher, pool, request, title)
+        response, page, later_error = await fetch_article(fetcher, readers, request, title)
     except Unreadable as error:
         return _failed(row, None if row["was_read"] else _teaser(entry, days), error)
     done = {**row, "due_at": None, "attempts": 0, "error": None}

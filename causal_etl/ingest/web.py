@@ -1,11 +1,10 @@
 """Whole listings and whole articles from the web."""
 
-import asyncio
 import io
 import re
 import zlib
-from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 from urllib.parse import urlsplit
 
 from causal_etl.ingest import limits, markup
@@ -14,6 +13,7 @@ from causal_etl.ingest.http import Response
 from causal_etl.ingest.limits import Unreadable
 from causal_etl.ingest.pages import Page, read_page
 from causal_etl.ingest.polite import Disallowed, Fetcher, Request
+from causal_etl.ingest.readers import Readers
 from causal_etl.ingest.streams import Source
 
 PAGES_OF_AN_ARTICLE = 30
@@ -40,7 +40,7 @@ async def fetch_listing(fetcher: Fetcher, request: Request) -> tuple[Response, L
 
 
 async def fetch_article(
-    fetcher: Fetcher, pool: Executor | None, request: Request, title: str
+    fetcher: Fetcher, readers: Readers, request: Request, title: str
 ) -> tuple[Response, Page | None, Unreadable | None]:
     """The first page's answer, the article (None if unchanged), and why its later pages are missing if they are."""
 
@@ -50,8 +50,7 @@ async def fetch_article(
             raise NotAPage("it is not an HTML page.")
         if _LANDING.search(urlsplit(response.url).path) and not _LANDING.search(urlsplit(request.url).path):
             raise Unreadable("it redirects to a login or front page.")
-        arguments = (response.body, response.url, content_type, number, title)
-        return await asyncio.wrap_future(pool.submit(read_page, *arguments)) if pool else read_page(*arguments)
+        return await readers.read(partial(read_page, response.body, response.url, content_type, number, title))
 
     first = response = await fetcher.fetch(request)
     if first.status == 304:

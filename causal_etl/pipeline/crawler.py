@@ -4,7 +4,6 @@ so a crawl that is killed loses nothing."""
 import asyncio
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import Executor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import aclosing
 from dataclasses import replace
@@ -15,6 +14,7 @@ from causal_etl.ingest.feeds import Entry
 from causal_etl.ingest.fields import Fields, Record
 from causal_etl.ingest.limits import Unreadable
 from causal_etl.ingest.polite import Fetcher, Request
+from causal_etl.ingest.readers import BATCH, Readers
 from causal_etl.ingest.saved import entry_record
 from causal_etl.ingest.sitemaps import Days, choose
 from causal_etl.ingest.urls import canonical_url, host_of, shown, web_link, without_login
@@ -37,7 +37,7 @@ class Crawler:
     def __init__(self, db: Database, settings: Settings, days: Days, progress: Progress) -> None:
         self._db, self._settings, self._days, self._progress = db, settings, days, progress
         self._workers = settings.workers or cores()
-        self._pool: Executor | None = None
+        self._readers = Readers()
         self._fields = Fields()
         self._pauses = state.pauses(db)
         self._forgotten = state.forgotten_sources(db)
@@ -58,8 +58,8 @@ class Crawler:
                 raise CausalEtlError("A worker was killed while reading pages. Crawl again to go on.") from error
             raise error from None
         finally:
-            if self._pool:
-                self._pool.shutdown(cancel_futures=True)
+            if self._readers.pool:
+                self._readers.pool.shutdown(cancel_futures=True)
         return +self._counts, list(self._failures)
 
     async def _crawl(self, feeds: Sequence[Feed]) -> None:
@@ -124,8 +124,8 @@ class Crawler:
     async def _crawl_pages(self, feed: Feed, due: Sequence[Row], entries: Mapping[str, Entry]) -> None:
         rows = [row for row in due if self._is_wanted(feed, row)]
         self._taken.update(row["url"] for row in rows)
-        if not self._pool and self._workers > 1 and len(self._taken) >= PAGES_WORTH_A_POOL:
-            self._pool = process_pool(self._workers)
+        if not self._readers.pool and self._workers > 1 and len(self._taken) >= PAGES_WORTH_A_POOL:
+            self._readers.pool = process_pool(self._workers)
 
         async def work(shared: Iterator[Row]) -> None:
             for row in shared:
@@ -133,7 +133,7 @@ class Crawler:
 
         async with asyncio.TaskGroup() as group:
             shared = iter(rows)
-            for _ in range(4 + 4 * self._workers):
+            for _ in range(min(len(rows), BATCH * (2 * self._workers + 1))):
                 group.create_task(work(shared))
 
     def _is_wanted(self, feed: Feed, row: Row) -> bool:
@@ -141,7 +141,7 @@ class Crawler:
         return row["url"] not in self._taken and source not in self._forgotten and self._days.allow(row["published_at"])
 
     async def _crawl_page(self, feed: Feed, row: Row, entry: Entry | None) -> None:
-        outcome = await visit(self._fetcher, self._pool, row, entry, feed.url, self._days)
+        outcome = await visit(self._fetcher, self._readers, row, entry, feed.url, self._days)
         self._settled.append(outcome.row)
         if outcome.record:
             self._keep(feed, outcome.record, Place(shown(row["url"])))
