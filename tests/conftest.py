@@ -16,7 +16,6 @@ from causal_etl.pipeline.run import plan, run
 from causal_etl.records import Article
 from causal_etl.settings import Settings
 from causal_etl.store import connect
-from causal_etl.store.server import Server
 
 SAMPLE = bundled("examples") / "sample.jsonl"
 
@@ -42,8 +41,10 @@ def database_url(tmp_path_factory):
     if url := os.environ.get("CAUSAL_ETL_TEST_DATABASE_URL"):
         yield url
     else:
-        with Server(str(tmp_path_factory.mktemp("server"))).in_use() as url:
-            yield url
+        with connect(Settings(home=str(tmp_path_factory.mktemp("server")))) as db:
+            db.execute("ALTER SYSTEM SET fsync = off")  # hundreds of schemas take long to flush
+            db.execute("SELECT pg_reload_conf()")
+            yield db.settings.database_url
 
 
 @pytest.fixture(scope="session")

@@ -46,11 +46,11 @@ def read_articles(paths: Iterable[str], columns: Mapping[str, str] | None = None
     """Each article in the files and folders, or the reason why it was set aside. "-" is standard input."""
     fields = Fields(columns, dated=dated)
     for path in map(str, paths):
-        for file in _in_folder(path) if path != "-" and Path(path).is_dir() else [path]:
+        for file in in_folder(path) if path != "-" and Path(path).is_dir() else [path]:
             yield from [file] if isinstance(file, Refusal) else _read_file(file, fields)
 
 
-def _in_folder(path: str) -> Iterator[str | Refusal]:
+def in_folder(path: str) -> Iterator[str | Refusal]:
     errors: list[OSError] = []
     found = False
     for folder, folders, names in os.walk(path, onerror=errors.append):

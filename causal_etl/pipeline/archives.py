@@ -6,7 +6,7 @@ from pathlib import Path
 
 from causal_etl.errors import SettingsError
 from causal_etl.ingest import read_articles
-from causal_etl.ingest.files import _in_folder
+from causal_etl.ingest.files import in_folder
 from causal_etl.pipeline.crawl import Summary
 from causal_etl.pipeline.ingest import ingest
 from causal_etl.records import Article, Refusal
@@ -30,7 +30,7 @@ def _files(archives: Iterable[str]) -> Iterator[str | Refusal]:
     for path in (Path(archive).expanduser().absolute() for archive in archives):
         if not path.exists():
             raise SettingsError(f"archives: {path} is not on this worker. Mend the path or mount it.")
-        yield from _in_folder(str(path)) if path.is_dir() else [str(path)]
+        yield from in_folder(str(path)) if path.is_dir() else [str(path)]
 
 
 def _stamp(file: str) -> str:
