@@ -11,7 +11,7 @@ from causal_etl.extraction.markers import MarkerExtractor
 from causal_etl.records import Article, Method, Pair, digest
 from causal_etl.text import Document, get_tokenizer
 
-VERSION = 1
+VERSION = 2
 """Raise it when a change of code changes the pairs, so that stored days count as outdated."""
 
 SHIPPED_MODEL = Path(__file__).with_name("model.npz")
@@ -55,10 +55,9 @@ def _stamp(path: Path) -> tuple[int, int]:
 
 @lru_cache(maxsize=2)
 def _learned(path: Path, stamp: tuple[int, int]) -> Extractor:
-    from causal_etl.extraction.learned import LearnedExtractor
-    from causal_etl.extraction.model import load_model
+    from causal_etl.extraction.learned import LearnedExtractor, load_trained
 
-    return LearnedExtractor(load_model(path))
+    return LearnedExtractor(load_trained(path))
 
 
 @lru_cache(maxsize=2)

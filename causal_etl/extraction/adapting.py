@@ -16,14 +16,14 @@ from causal_etl.text import Document
 
 _ENOUGH_TO_CALIBRATE = 200
 """From this many articles on, a tenth of them are kept from the network to fit the confidence."""
-_WORDS_OF_WORK = 4_500_000
+_WORDS_OF_WORK = 3_000_000
 """Epochs are chosen so that about this many words are read in all: a few minutes."""
 
 
 def adapt(
-    start: Model, labelled: Sequence[tuple[Document, Labelled]], epochs: int | None, report: Callable[[float], None]
+    start: Model, labelled: Sequence[tuple[Document, Labelled]], epochs: int | None, report: Callable[[int], None]
 ) -> Model:
-    """The result has one network, whatever `start` has, and does not depend on the order of the articles."""
+    """The result does not depend on the order of the articles."""
     shuffled = sorted(labelled, key=lambda item: digest(item[1].id))
     held = len(shuffled) // 10 if len(shuffled) >= _ENOUGH_TO_CALIBRATE else 0
     taught = shuffled[held:]
@@ -33,7 +33,7 @@ def adapt(
         word for document, _ in taught for sentence in (*document.title, *document.body) for word in sentence.words
     )
     vocabulary = start.vocabulary.extended(words, 5)
-    weights = dict(start.networks[0])
+    weights = dict(start.weights)
     weights["features"] = np.pad(weights["features"], ((0, len(vocabulary.names) - len(weights["features"])), (0, 0)))
     examples = make_examples(taught, vocabulary)
     pointed = sum(len(question.query.positions) for item in examples.items for question in item.questions)
@@ -43,6 +43,6 @@ def adapt(
         batch_words=min(max(len(examples.text.words) // 30, 100), 800),
         rate=2e-3 if held else 1e-3,
     )
-    weights = fit(weights, start.vectors, examples, schedule, lambda done, loss: report(done))
-    model = replace(start, vocabulary=vocabulary, networks=[weights])
+    weights = fit(weights, start.vectors, examples, schedule, report)
+    model = replace(start, vocabulary=vocabulary, weights=weights)
     return calibrated(model, shuffled[:held]) if held else model

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from causal_etl.extraction.network import BOUNDS, Query, softmax_within
+from causal_etl.extraction.network import BOUNDS, HEADLINE, Query, softmax, softmax_within
 
 _BEST = 4
 """How many first words and how many last words of a span are weighed."""
@@ -18,6 +18,8 @@ class Choice(NamedTuple):
     """For the cause and the effect, the chance that the right span is nearly this one."""
     outside: list[float]
     """For the cause and the effect, the chance that it is not among the query's words."""
+    headline: float
+    """The chance that the effect is the event that the title reports."""
 
 
 def choose_spans(scores: np.ndarray, queries: Sequence[Query]) -> list[Choice]:
@@ -32,7 +34,7 @@ def choose_spans(scores: np.ndarray, queries: Sequence[Query]) -> list[Choice]:
     chances[openers] = 0
 
     # Axes: query, role (cause, effect, cue), then candidate spans.
-    padded = np.full((count, 6, max(lengths.max(), _BEST)), -1, np.float32)
+    padded = np.full((count, 6, lengths.max()), -1, np.float32)
     owner = np.repeat(np.arange(count), lengths)
     padded[owner, :, np.arange(len(owner)) - starts[owner]] = chances
     best, chance = np.empty((count, 6, _BEST), int), np.empty((count, 6, _BEST), np.float32)
@@ -54,7 +56,8 @@ def choose_spans(scores: np.ndarray, queries: Sequence[Query]) -> list[Choice]:
     picks = np.stack([*np.divmod(together.argmax(1), _BEST**2), chance[:, 2].argmax(1)], 1)[..., None]
     bounds = np.concatenate([positions[np.take_along_axis(ends, picks, 2)] for ends in (first, last)], 2)
     agreement = np.take_along_axis(loose, picks, 2)[:, :2, 0] * (together.max(1, keepdims=True) > 0)
-    return list(map(Choice, bounds.tolist(), agreement.tolist(), outside.tolist()))
+    headline = softmax(scores[starts + [query.anchor_index for query in queries]][HEADLINE])[:, 1]
+    return list(map(Choice, bounds.tolist(), agreement.tolist(), outside.tolist(), headline.tolist()))
 
 
 def _shared(first: np.ndarray, last: np.ndarray, other_first: np.ndarray, other_last: np.ndarray) -> np.ndarray:

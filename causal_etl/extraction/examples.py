@@ -24,6 +24,7 @@ class Question(NamedTuple):
     query: Query
     bounds: list[int]
     optional: bool
+    headline: int
 
 
 @dataclass
@@ -52,17 +53,23 @@ class _Run(NamedTuple):
 
 def make_examples(labelled: Sequence[tuple[Document, Labelled]], vocabulary: Vocabulary) -> Examples:
     everything: list[Sentence] = []
-    answers, items = [], []
+    answers: list[np.ndarray] = []
+    items: list[Example] = []
     for document, row in labelled:
         sentences, titles, base = [*document.title, *document.body], len(document.title), len(everything)
         known = 0 if row.title or any(label.cause.field == "title" for label in row.pairs) else titles
         marks = [np.full((len(sentence.words) + 1, 2), UNKNOWN) for sentence in sentences]
-        found = {(number,): Example([base + number]) for number in range(known, len(sentences))}
+        found: dict[tuple[int, ...], Example] = {
+            (number,): Example([base + number]) for number in range(known, len(sentences))
+        }
         for mark in marks[known:]:
             mark[:, 0] = NO_CUE
         for label in sorted(row.pairs, key=lambda label: not label.optional):
             if label.kind in KINDS and (runs := _locate(sentences, label)):
-                number, anchor = runs[2].sentence, _anchor(sentences[runs[2].sentence].words, runs[2])
+                number, anchor = (
+                    runs[2].sentence,
+                    _anchor(sentences[runs[2].sentence].words, _hinge(sentences, *runs[1:])),
+                )
                 marks[number][anchor] = OPTIONAL if label.optional else REQUIRED, KINDS.index(label.kind)
                 for numbers, question in _questions(sentences, titles, label, runs, anchor):
                     found.setdefault(numbers, Example([base + n for n in numbers])).questions.append(question)
@@ -88,6 +95,17 @@ def _run(sentences: list[Sentence], stretch: Stretch) -> _Run | None:
     return None
 
 
+def _hinge(sentences: list[Sentence], effect: _Run, cue: _Run) -> _Run:
+    """The cue; but in 円安が利益を押し上げた the verb, also where the label marks only が."""
+    words = sentences[cue.sentence].words
+    if effect.sentence == cue.sentence and effect.first > cue.last:
+        written = "".join(word.surface for word in words[cue.first - 1 : cue.last])
+        objects = [n for n in range(effect.first, effect.last) if words[n - 1].surface in ("を", "に")]
+        if objects and written.removeprefix("こと").removeprefix("の") in ("が", "も", "は"):
+            return _Run(cue.sentence, objects[-1] + 1, effect.last)
+    return cue
+
+
 def _anchor(words: list[Word], cue: _Run) -> int:
     """The one word that stands for a cue: its first noun or verb, else its last particle. A bare comma stands for
     the word before it."""
@@ -103,7 +121,7 @@ def _questions(
 ) -> Iterator[tuple[tuple[int, ...], Question]]:
     """The cue in its sentence alone and, where a span lies outside that, in its context."""
     cause, effect, cue = runs
-    views = [[cue.sentence]]
+    views, headline = [[cue.sentence]], int(label.headline or label.effect.field == "title") if titles else UNKNOWN
     if min(cause.sentence, effect.sentence) < cue.sentence:
         views.append(context(titles, cue.sentence))
         if effect.sentence not in views[1] and label.headline and titles:
@@ -112,8 +130,8 @@ def _questions(
         lengths = [len(sentences[number].words) + 1 for number in numbers]
         starts = dict(zip(numbers, np.cumsum([0, *lengths]).tolist(), strict=False))
         query = Query.around(starts[cue.sentence] + anchor, list(zip(starts.values(), lengths, strict=True)))
-        bounds = []
+        bounds: list[int] = []
         for run in (cause, effect, cue):
             ends = [starts[run.sentence] + run.first, starts[run.sentence] + run.last] if run.sentence in starts else []
             bounds += np.searchsorted(query.positions[:-1], ends).tolist() or [0, 0]
-        yield tuple(numbers), Question(query, bounds, label.optional)
+        yield tuple(numbers), Question(query, bounds, label.optional, headline if len(numbers) > 1 else UNKNOWN)

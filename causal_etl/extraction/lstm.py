@@ -5,14 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from causal_etl.extraction.model import on_grid
-
 Backward = Callable[[np.ndarray], tuple[np.ndarray, ...]]
-Recurrence = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray, bool], tuple[np.ndarray, Backward]]
+Recurrence = Callable[[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray], tuple[np.ndarray, Backward]]
 
 
 def lstm(
-    x: np.ndarray, lengths: np.ndarray, input: np.ndarray, state: np.ndarray, bias: np.ndarray, learning: bool
+    x: np.ndarray, lengths: np.ndarray, input: np.ndarray, state: np.ndarray, bias: np.ndarray
 ) -> tuple[np.ndarray, Backward]:
     """The states, and a function from their gradient to those of `x` and the three weights.
 
@@ -38,10 +36,7 @@ def lstm(
         cell = gates[f] * before + gates[i] * gates[g]
         shown = np.tanh(cell)
         hidden = gates[o] * shown
-        if learning:
-            history.append((read, gates, before, shown))
-        else:
-            hidden = on_grid(hidden)
+        history.append((read, gates, before, shown))
         states[:, start:stop] = hidden
     back = np.argsort(order)
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 
-from causal_etl.extraction.pairs import make_pair
+from causal_etl.extraction.pairs import CUES_A_SENTENCE, make_pair
 from causal_etl.extraction.pieces import Piece
 from causal_etl.records import Kind, Pair
 from causal_etl.text import Document, Sentence, Word
@@ -72,7 +73,7 @@ class MarkerExtractor:
         ]
 
 
-def find_markers(words: Sequence[Word]) -> Iterator[tuple[Marker, int, int]]:
+def _markers(words: Sequence[Word]) -> Iterator[tuple[Marker, int, int]]:
     """Each marker with its first word and the word after its last."""
     stop = 0
     for first, word in enumerate(words):
@@ -104,7 +105,8 @@ def _match(marker: Marker, words: Sequence[Word], first: int) -> int | None:
 
 
 def _split(document: Document, sentence: Sentence) -> Iterator[Pair]:
-    for marker, first, stop in find_markers(sentence.words):
+    for marker, first, stop in islice(_markers(sentence.words), CUES_A_SENTENCE):
+        first -= sentence.words[first - 1].surface == "の" and marker.pos == "名詞"  # 大雪|のため
         cause = Piece(sentence, 0, first).trimmed()
         effect = Piece(sentence, stop, len(sentence.words)).trimmed()
         if cause and effect:

@@ -10,10 +10,12 @@ import numpy as np
 from causal_etl.errors import CausalEtlError
 from causal_etl.extraction.vocabulary import Vocabulary
 
-FORMAT = 1
+FORMAT = 2
 STEPS = 256
 """Weights, and at run time activations, are whole multiples of 1/256. Their sums are then exact in any order, so a
 sentence gets the same answer whatever shares its batch, and however BLAS splits the work."""
+
+_WEIGHT = "weights/"
 
 Weights = dict[str, np.ndarray]
 
@@ -22,18 +24,18 @@ Weights = dict[str, np.ndarray]
 class Model:
     vocabulary: Vocabulary
     vectors: np.ndarray
-    networks: list[Weights]
-    """Their scores are averaged."""
+    weights: Weights
     calibration: tuple[float, ...]
     """The coefficients that turn a pair's evidence into its confidence."""
 
 
 def on_grid(values: np.ndarray, steps: int = STEPS) -> np.ndarray:
-    return np.rint(values * np.float32(steps)) / np.float32(steps)
+    scaled = values * np.float32(steps)
+    return np.multiply(np.rint(scaled, out=scaled), np.float32(1 / steps), out=scaled)
 
 
 def save_model(model: Model, path: Path) -> None:
-    weights = {f"{n}/{name}": values for n, network in enumerate(model.networks) for name, values in network.items()}
+    weights = {_WEIGHT + name: values for name, values in model.weights.items()}
     arrays = {name: np.rint(v * STEPS).astype(np.int16) for name, v in {**weights, "vectors": model.vectors}.items()}
     arrays |= {
         "format": np.array(FORMAT),
@@ -50,20 +52,20 @@ def save_model(model: Model, path: Path) -> None:
 
 def load_model(path: Path) -> Model:
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as file:
+        with path.open("rb") as stream, np.lib.npyio.NpzFile(stream, allow_pickle=False) as file:
             if file["format"] != FORMAT:
                 raise CausalEtlError(f"{path} was made by another version of causal-etl. Train it again.")
-            networks: dict[str, Weights] = {}
-            for key in file:
-                if "/" in key:
-                    number, name = key.split("/")
-                    networks.setdefault(number, {})[name] = file[key] / np.float32(STEPS)
+            weights = {key.removeprefix(_WEIGHT): file[key] / np.float32(STEPS) for key in file if _WEIGHT in key}
             rows = dict(zip(_unpacked(file["vector_words"]), file["vector_rows"].tolist(), strict=True))
             vocabulary = Vocabulary(_unpacked(file["names"]), rows)
             calibration = tuple(file["calibration"].tolist())
-            return Model(vocabulary, file["vectors"] / np.float32(STEPS), list(networks.values()), calibration)
+            return Model(vocabulary, file["vectors"] / np.float32(STEPS), weights, calibration)
     except (BadZipFile, KeyError, ValueError, EOFError, zlib.error) as error:
-        raise CausalEtlError(f"{path} is not an extractor, or is damaged. `causal-etl train` makes one.") from error
+        raise not_a_model(path) from error
+
+
+def not_a_model(path: Path) -> CausalEtlError:
+    return CausalEtlError(f"{path} is not an extractor, or is damaged. `causal-etl train` makes one.")
 
 
 def _packed(strings: list[str]) -> np.ndarray:

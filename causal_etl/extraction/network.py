@@ -15,17 +15,20 @@ NO_CUE, REQUIRED, OPTIONAL = range(3)
 KINDS: tuple[Kind, ...] = ("reason", "purpose", "condition")
 STATUS, KIND = np.s_[:, :3], np.s_[:, 3:]
 """The columns of `cue_scores`."""
-BOUNDS, INSIDE = np.s_[:, :6], np.s_[:, 6:]
-"""The columns of `span_scores`: the first and last word of cause, effect and cue; then in no span, cause or effect."""
+BOUNDS, INSIDE, HEADLINE = np.s_[:, :6], np.s_[:, 6:9], np.s_[:, 9:]
+"""The columns of `span_scores`: the first and last word of cause, effect and cue; in no span, the cause or the
+effect; and, at the anchor, whether the effect is the event that the title reports."""
 
 REACH = 110
 """No span ends further than this many words from its cue, nor from the end of an earlier sentence."""
 EARLIER = 3
-"""How many sentences back a cause or an unsaid effect is sought, besides the title."""
+"""How many sentences back a cause or an unsaid effect is sought, besides the title and the lead."""
 
+VECTOR_WIDTH, FEATURE_WIDTH, HIDDEN = 96, 64, 128
+_CUE_WIDTH, _POINTER_WIDTH, _POINTER_HIDDEN = 64, 128, 64
 _DISTANCES = np.array([-64, -32, -16, -8, -4, -2, -1, 0, 1, 2, 3, 5, 9, 17, 33, 65])
 _GATE_WINDOW, _GATE_WIDTH = range(-2, 3), 16
-_POINTER_WIDTH = 128
+_WORD_LIMIT = 3
 DROPOUT, WORD_DROPOUT = 0.25, 0.08
 
 
@@ -36,6 +39,7 @@ class Query(NamedTuple):
     positions: np.ndarray
     back: np.ndarray
     """How many sentences before the cue's each position lies."""
+    anchor_index: int
 
     @classmethod
     def around(cls, anchor: int, sentences: Sequence[tuple[int, int]]) -> "Query":
@@ -43,35 +47,48 @@ class Query(NamedTuple):
         parts = []
         for start, length in sentences:
             centre = anchor if start <= anchor < start + length else start + length
-            part = np.arange(max(start, centre - REACH), min(start + length, centre + REACH))
-            part[0] = start
-            parts.append(part)
-        return cls(anchor, np.concatenate(parts), np.repeat(np.arange(len(parts))[::-1], [len(p) for p in parts]))
+            first, stop = max(start, centre - REACH), min(start + length, centre + REACH)
+            parts.append(np.arange(first, stop))
+            parts[-1][0] = start
+        positions, back = np.concatenate(parts), np.arange(len(parts))[::-1].repeat([len(part) for part in parts])
+        return cls(anchor, positions, back, len(positions) - (stop - anchor))
 
 
 def context(titles: int, number: int) -> list[int]:
     """Where an outlying span of a document's sentence is sought. Its first `titles` sentences are the title."""
-    return [*range(min(titles, number, 1)), *range(max(min(titles, number), number - EARLIER), number + 1)]
+    return sorted({0, min(titles, number), *range(max(min(titles, number), number - EARLIER), number + 1)})
 
 
-def with_heads(encoder: Weights, word_width: int, random: np.random.Generator) -> Weights:
-    """A pretrained encoder, and untrained weights for all the rest."""
-    state, width = 2 * encoder["encoder2.state"].shape[1], _POINTER_WIDTH
+def shapes(features: int) -> dict[str, tuple[int, ...]]:
+    """Of every weight, for a vocabulary of so many features."""
+    word, state = VECTOR_WIDTH + FEATURE_WIDTH, 2 * HIDDEN
     linears = {
-        "gate": (word_width, len(_GATE_WINDOW) * _GATE_WIDTH),
+        "gate": (word, len(_GATE_WINDOW) * _GATE_WIDTH),
         "gate_out": (_GATE_WIDTH, 2),
-        "cue": (state, 96),
-        "cue_out": (96, 6),
-        "word": (state, width),
-        "anchor": (state, width),
-        "span_out": (2 * width, 9),
+        "cue": (state, _CUE_WIDTH),
+        "cue_out": (_CUE_WIDTH, 6),
+        "word": (state, _POINTER_WIDTH),
+        "anchor": (state, _POINTER_WIDTH),
+        "span_out": (2 * _POINTER_HIDDEN, 11),
     }
-    shapes: dict[str, tuple[int, ...]] = {f"{name}.weight": shape for name, shape in linears.items()}
-    shapes |= {"pointer.input": (2, width, 4 * width), "pointer.state": (2, width, 4 * width)}
-    weights = {name: random.normal(0, shape[-2] ** -0.5, shape) for name, shape in shapes.items()}
-    weights |= {f"{name}.bias": np.zeros(shape[1]) for name, shape in linears.items()}
-    weights["pointer.bias"] = np.tile(np.repeat([0, 1, 0, 0], width), (2, 1))
-    weights["places"] = random.normal(0, 0.3, (len(_DISTANCES) + EARLIER + 3, width))
+    lstms = {"encoder1": (word, HIDDEN), "encoder2": (state, HIDDEN), "pointer": (_POINTER_WIDTH, _POINTER_HIDDEN)}
+    found: dict[str, tuple[int, ...]] = {"features": (features, FEATURE_WIDTH)}
+    found["places"] = (len(_DISTANCES) + EARLIER + 4, _POINTER_WIDTH)
+    for name, (width, size) in linears.items():
+        found |= {f"{name}.weight": (width, size), f"{name}.bias": (size,)}
+    for name, (width, size) in lstms.items():
+        found |= {f"{name}.input": (2, width, 4 * size), f"{name}.state": (2, size, 4 * size)}
+        found[f"{name}.bias"] = (2, 4 * size)
+    return found
+
+
+def with_heads(encoder: Weights, random: np.random.Generator) -> Weights:
+    """A pretrained encoder, and untrained weights for all the rest."""
+    weights = {
+        name: np.zeros(shape) if name.endswith("bias") else random.normal(0, shape[-2] ** -0.5, shape)
+        for name, shape in shapes(len(encoder["features"])).items()
+    }
+    weights["pointer.bias"][:, _POINTER_HIDDEN : 2 * _POINTER_HIDDEN] = 1  # the forget gate starts open
     weights["cue_out.bias"][NO_CUE] = 4
     return {name: values.astype(np.float32) for name, values in (weights | encoder).items()}
 
@@ -93,12 +110,13 @@ def gate_margins(tape: Tape, vectors: np.ndarray, text: Text) -> np.ndarray:
 
 
 def encode(tape: Tape, vectors: np.ndarray, text: Text) -> Node:
-    rows = text.rows[text.words]
-    if tape.random:
-        rows[tape.random.random(len(rows)) < WORD_DROPOUT, : LEXICAL + 1] = 0
-    states = _embed(tape, vectors, rows)
-    for layer in ("encoder1", "encoder2"):
-        states = tape.lstm(layer, tape.dropout(states, DROPOUT), text.lengths)
+    rows, words = text.rows, text.words
+    if tape.random:  # a hidden word is one with only its class left
+        classes = rows * (np.arange(rows.shape[1]) > LEXICAL)
+        rows, words = np.vstack([rows, classes]), words + len(rows) * (tape.random.random(len(words)) < WORD_DROPOUT)
+    states = tape.rows(tape.clip(_embed(tape, vectors, rows), _WORD_LIMIT), words)
+    states = tape.lstm("encoder1", tape.dropout(states, DROPOUT), text.lengths, _WORD_LIMIT)
+    states = tape.lstm("encoder2", tape.dropout(states, DROPOUT), text.lengths)
     return tape.dropout(states, DROPOUT)
 
 
@@ -110,7 +128,8 @@ def span_scores(tape: Tape, states: Node, queries: Sequence[Query]) -> Node:
     """For each position of each query, end to end."""
     lengths = np.array([len(query.positions) for query in queries])
     anchors = np.array([query.anchor for query in queries])
-    positions, back = (np.concatenate(part) for part in list(zip(*queries, strict=True))[1:])
+    positions = np.concatenate([query.positions for query in queries])
+    back = np.concatenate([query.back for query in queries])
     owner = np.repeat(np.arange(len(queries)), lengths)
     distance = np.searchsorted(_DISTANCES, np.where(back, -REACH, positions - anchors[owner]), "right")
     read = tape.tanh(

@@ -5,6 +5,9 @@ from causal_etl.extraction.qualities import direction, is_negated, modality
 from causal_etl.records import Kind, Method, Pair, Span
 from causal_etl.text import Word
 
+CUES_A_SENTENCE = 12
+"""No real sentence has more, and a made-up one must not give pairs by the square of its length."""
+
 _NOUNS = ("名詞", "代名詞", "接頭辞", "接尾辞", "記号")
 _PREDICATES = ("動詞", "形容詞", "助動詞")
 _CLAUSE_NOUNS = frozenset("事 為 物 恐れ 可能 見通し 見込み 模様 予定 方針 他 影響 場合".split())
@@ -24,16 +27,19 @@ def make_pair(
         modality(kind, cause, cue, effect),
         method,
         _span(cause),
-        _span(effect),
+        _span(effect, cue if effect.precedes(cue) and effect.stop == cue.first else None),
         cue_start=written.start if written.field == cause.sentence.field else None,
         subject=subject and subject.sentence.span(subject.first, subject.stop),
         omitted=effect.sentence is not cue.sentence and cause.sentence is cue.sentence,
     )
 
 
-def _span(piece: Piece) -> Span:
+def _span(piece: Piece, verb: Piece | None = None) -> Span:
+    """A cue that is the span's verb may give its direction: 利益|を押し上げた."""
     span = piece.sentence.span(piece.first, piece.stop)
-    return Span(span.field, span.start, span.end, span.text, is_negated(piece), direction(piece))
+    return Span(
+        span.field, span.start, span.end, span.text, is_negated(piece), direction(piece) or (verb and direction(verb))
+    )
 
 
 def _subject(cause: Piece, cue: Piece, effect: Piece) -> Piece | None:

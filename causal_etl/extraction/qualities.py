@@ -1,6 +1,7 @@
 """What the grammar round a pair says of it: its modality, and each span's negation and direction."""
 
 import re
+from itertools import islice
 
 from causal_etl.extraction.pieces import Piece
 from causal_etl.records import Direction, Kind, Modality
@@ -18,13 +19,12 @@ _STATEMENT_DENIED = re.compile(
     r"|(?:可能性|こと|との見方|との指摘)[をは]否定(?:し[たて、]|する|され))"
 )
 _PREDICATE_DENIED = re.compile(f"(?:こと|ため|から|せい)?(?:では|じゃ){_NOT}")
-_NOT_REALLY = re.compile(
-    r"ないか|ないだろう|ないでしょう|ないの(?:では|か)|かね[なずま]|ざるを|ずには|なければ|なくては"
-)
+_NOT_REALLY = re.compile("ない(?:か|だろう|でしょう|のでは|のか)|かね[なずま]|ざるを|ずには|なければ|なくては")
 _HEDGE = re.compile(
-    "と(?:も|は)?(?:[み見]られ|[み見](?:て|る)|思[わういっ]|考え|推[定測察]|の見方|いう見方|[い言]われ)|[お恐]そ?れ(?:[がもはの。]|$)"
-    "|可能性|見込[みまむん]|見通し|予[想測]|懸念(?:[がも。]|され|$)|危険性?が|公算|模様|もよう|疑い[がも]|期待(?:[がでさし]|$)"
-    "|[だで](?:ろう|しょう|あろう)|かも[し知]れ|かね[なずま]|よう(?:だ|で[あす、])|らし[いく]|そう[だでな]|はず|ないか|か[。？?]?$"
+    "と[もは]?(?:[み見](?:られ|て|る)|思[わういっ]|考え|推[定測察]|の見方|いう見方|[い言]われ)"
+    "|(?:おそれ|恐れ|懸念|期待|疑い|予想|予測)(?:[がもだ。]|され|でき|し|$)|可能性|見込[みまむん]|見通し|危険性?が"
+    "|公算|模様|もよう|[だで](?:ろう|しょう|あろう)|かも[し知]れ|かね[なずま]|よう(?:だ|で[あす、]|で$)|らし[いく]"
+    "|(?<![るたい])そう[だでな]|はず[だで]|ないか(?!ら)|か[。？?]?$"
 )
 _DOUBTING_CUE = re.compile("(?:せい|ため|から|影響|の|て|原因)か(?!ら)")
 _SUPPOSED = re.compile("(?:た|だ)?(?:場合|ら[、，]|なら|とし?(?:たら|ても)|とすれば)|れ?ば")
@@ -33,23 +33,32 @@ _LAST_WORDS = 5
 
 _NEGATORS = frozenset("ない 無い ず 無し 不能 不可".split())
 _DOUBLE_NEGATIVE = re.compile(
-    "(?:ざるを[得え]|なければ[なら]+|なくては[なら]+|な(?:ければ|いと)いけ|かも[し知]れ|しか|[過す]ぎ|かね|違い|を余儀)(?:な[いくかっ]+|ず|ません)"
+    "(?:ざるを[得え]|(?:なければ|なくては|ないと)(?:なら|なり|いけ)|かも[し知]れ|しか|[過す]ぎ|かね|違い)"
+    "(?:な[いくかっ]+|ず|ません)[たて]?$"
 )
 _HELPERS = frozenset(
-    "居る 有る 成る 為る 来る 行く 仕舞う 出来る 続く 状態 状況 事 恐れ 可能 性 傾向 見通し 見込み".split()
+    "居る 有る 成る 為る 来る 行く 仕舞う 出来る 続く 状態 状況 事 恐れ 可能 性 傾向 見通し 見込み 知れる".split()
 )
 
 _WAYS: dict[Direction, str] = {
-    "up": "増 増加 増大 増える 増やす 増す 急増 激増 微増 倍増 増収 増益 増産 増税 増額 増便 増員 増強 上昇 上がる 上げる 上向く 上回る "
-    "高 高騰 急騰 暴騰 続伸 反発 高まる 高める 高い 高値 値上がり 値上げ 利上げ 賃上げ 引き上げる 引き上げ 押し上げる 跳ね上がる 上振れ "
-    "上方 拡大 広がる 膨らむ 伸びる 伸び 伸ばす 伸長 向上 改善 回復 好転 好調 持ち直す 強まる 多い アップ プラス",
-    "down": "減 減少 減る 減らす 急減 激減 微減 半減 減収 減益 減産 減税 減額 減便 減速 削減 低減 軽減 下落 低下 下降 下がる 下げる 下回る "
-    "安 急落 暴落 続落 反落 低い 安い 安値 値下がり 値下げ 利下げ 引き下げる 引き下げ 押し下げる 落ち込む 落ち込み 落ちる 下振れ "
-    "下方 縮小 縮む 悪化 低迷 不振 低調 後退 減退 鈍化 鈍る 冷え込む 弱まる 遠のく 少ない ダウン マイナス",
+    "up": """
+        増 増加 増大 増える 増やす 増す 急増 激増 微増 倍増 増収 増益 増産 増税 増額 増便 増員 増強 上昇 上がる 上げる
+        上向く 上回る 高 高騰 急騰 暴騰 続伸 反発 高まる 高める 高い 高値 値上がり 値上げ 利上げ 賃上げ 引き上げる
+        引き上げ 押し上げる 跳ね上がる 上振れ 上方 拡大 膨らむ 伸びる 伸び 伸ばす 伸長 急伸 向上 改善 回復 好転 好調
+        持ち直す 強まる 多い アップ プラス 円高 株高
+    """,
+    "down": """
+        減 減少 減る 減らす 急減 激減 微減 半減 減収 減益 減産 減税 減額 減便 減速 削減 低減 軽減 下落 低下 下降 下がる
+        下げる 下回る 安 急落 暴落 続落 反落 低い 安い 安値 値下がり 値下げ 利下げ 引き下げる 引き下げ 押し下げる
+        落ち込む 落ち込み 下振れ 下方 縮小 縮む 悪化 低迷 不振 低調 後退 減退 鈍化 鈍る 冷え込む 弱まる 遠のく 少ない
+        落ちる ダウン マイナス 円安 株安
+    """,
 }
 _DIRECTIONS = {word: way for way, words in _WAYS.items() for word in words.split()}
-_DIRECTIONS |= {f"{noun}{end}": _DIRECTIONS[end] for noun in ("円", "株", "割") for end in "高安"}
 _ENDS = frozenset("止まる 止める 抑える 抑制 防ぐ 防止 歯止め".split())
+# These are moves only when said of a quantity: 株価が反発, but 野党が反発.
+_QUANTITY = re.compile("株|円|ドル|相場|平均|先物|債|東証|売り?上|収[入益]|利益|価|客|[量率数額力高]")
+_OF_QUANTITIES = frozenset(("反発", "落ちる"))
 
 
 def modality(kind: Kind, cause: Piece, cue: Piece, effect: Piece) -> Modality:
@@ -79,18 +88,16 @@ def is_negated(piece: Piece) -> bool:
         count += word.lemma in _NEGATORS
         if _is_content(word):
             break
-    if count:
-        count -= len(_DOUBLE_NEGATIVE.findall("".join(word.surface for word in words[-8:])))
-        count -= any(word.surface == "なけれ" for word in words[-5:-1])
-    return count > 0 and count % 2 == 1
+    return count % 2 == 1 and not _DOUBLE_NEGATIVE.search("".join(word.surface for word in words[-8:]))
 
 
 def direction(piece: Piece) -> Direction | None:
     """The way that the span's last content words say something moved. A negated or halted move has none."""
-    content = [word for word in piece.words if _is_content(word) and word.pos2 != "数詞"]
-    for word in reversed(content[-2:]):
+    content = (word for word in reversed(piece.words) if _is_content(word) and word.pos2 != "数詞")
+    for word in islice(content, 2):
         if way := _DIRECTIONS.get(word.base) or _DIRECTIONS.get(word.lemma):
-            return None if is_negated(piece) else way
+            literal = word.lemma in _OF_QUANTITIES and not _QUANTITY.search(piece.text)
+            return None if literal or is_negated(piece) else way
         if word.lemma in _ENDS:
             break
     return None

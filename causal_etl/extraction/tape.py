@@ -11,6 +11,7 @@ import numpy as np
 
 from causal_etl.extraction.lstm import Recurrence, lstm
 from causal_etl.extraction.model import Weights, on_grid
+from causal_etl.extraction.quick_lstm import QuickLstm
 
 
 @dataclass(slots=True, eq=False)
@@ -28,6 +29,7 @@ class Tape:
     def __init__(self, weights: Weights, random: np.random.Generator | None = None, recurrence: Recurrence = lstm):
         self.weights = {name: Node(values) for name, values in weights.items()}
         self.random, self._recurrence = random, recurrence
+        self._quick: dict[str, QuickLstm] = {}
         self._steps: list[tuple[Node, tuple[Node, ...], Callable[[np.ndarray], Any]]] = []
 
     def gradients(self) -> Weights:
@@ -44,10 +46,14 @@ class Tape:
         value += bias.value
         return self._note(value, (x, weight, bias), lambda d: (d @ weight.value.T, x.value.T @ d, d.sum(0)))
 
-    def lstm(self, name: str, x: Node, lengths: np.ndarray) -> Node:
+    def lstm(self, name: str, x: Node, lengths: np.ndarray, limit: float = 1) -> Node:
+        """`limit` bounds the values of `x`."""
         input, state, bias = (self.weights[f"{name}.{part}"] for part in ("input", "state", "bias"))
-        learning = self.random is not None
-        value, backward = self._recurrence(x.value, lengths, input.value, state.value, bias.value, learning)
+        if self.random is None:
+            if name not in self._quick:
+                self._quick[name] = QuickLstm(input.value, state.value, bias.value, limit)
+            return Node(self._quick[name](x.value, lengths))
+        value, backward = self._recurrence(x.value, lengths, input.value, state.value, bias.value)
         return self._note(value, (x, input, state, bias), backward)
 
     def rows(self, table: Node, *indices: np.ndarray) -> Node:
@@ -78,6 +84,9 @@ class Tape:
         if self.random is None:
             value = on_grid(value)
         return self._note(value, terms, lambda d: (d * (1 - value * value),) * len(terms))
+
+    def clip(self, x: Node, limit: float) -> Node:
+        return self._note(x.value.clip(-limit, limit), (x,), lambda d: (d * (np.abs(x.value) <= limit),))
 
     def dropout(self, x: Node, rate: float) -> Node:
         if self.random is None:

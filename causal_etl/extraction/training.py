@@ -9,9 +9,19 @@ from causal_etl.extraction import network
 from causal_etl.extraction.examples import UNKNOWN, Examples
 from causal_etl.extraction.lstm import Recurrence, lstm
 from causal_etl.extraction.model import STEPS, Weights, on_grid
-from causal_etl.extraction.network import BOUNDS, INSIDE, KIND, REQUIRED, STATUS, Query, softmax, softmax_within
+from causal_etl.extraction.network import (
+    BOUNDS,
+    HEADLINE,
+    INSIDE,
+    KIND,
+    REQUIRED,
+    STATUS,
+    Query,
+    softmax,
+    softmax_within,
+)
 from causal_etl.extraction.tape import Tape
-from causal_etl.extraction.vocabulary import Text, runs
+from causal_etl.extraction.vocabulary import runs
 
 GATE_RECALL = 0.99
 """The share of the labelled cues that the gate is set to let through."""
@@ -23,18 +33,18 @@ class Schedule:
     rate: float = 2e-3
     batch_words: int = 1200
     decay: float = 0.03
-    easy_share: float = 0.2
+    easy_share: float = 0.15
     """The share of the sentences in which the network rightly saw no cue that it is shown again in an epoch."""
-    optional_share: float = 0.5
+    optional_share: float = 0.4
     """The share of the optional pairs whose spans are taught in an epoch."""
     seed: int = 0
     recurrence: Recurrence = lstm
 
 
 def fit(
-    start: Weights, vectors: np.ndarray, examples: Examples, schedule: Schedule, report: Callable[[float, float], None]
+    start: Weights, vectors: np.ndarray, examples: Examples, schedule: Schedule, report: Callable[[int], None]
 ) -> Weights:
-    """`report` is told the share of the work that is done, and the last loss."""
+    """`report` is told how many percent of the work is done."""
     random = np.random.default_rng(schedule.seed)
     weights = {name: values.copy() for name, values in start.items()}
     optimiser = _Adam(weights, schedule.decay)
@@ -44,11 +54,11 @@ def fit(
         batches = list(_batches(examples, shown, schedule.batch_words, random))
         for step, number in enumerate(random.permutation(len(batches))):
             tape = Tape(weights, random, schedule.recurrence)
-            loss, easy[batches[number]] = learn(tape, vectors, examples, batches[number], schedule.optional_share)
+            _, easy[batches[number]] = learn(tape, vectors, examples, batches[number], schedule.optional_share)
             done = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
             optimiser.step(tape.gradients(), schedule.rate * min(done / 0.03, 1 - done))
             weights["features"][0] = 0
-            report(done, loss)
+            report(round(100 * done))
     weights = {name: on_grid(values, 32 if name == "features" else STEPS) for name, values in weights.items()}
     _set_gate(weights, vectors, examples)
     return weights
@@ -61,7 +71,7 @@ def learn(
     assert tape.random
     items = [examples.items[number] for number in batch]
     sentences = np.concatenate([item.sentences for item in items])
-    text = _compact(examples.text.take(sentences))
+    text = examples.text.take(sentences)
     status, kind = examples.answers[runs(examples.text.starts[sentences], text.lengths)].T
     offsets = text.starts[np.cumsum([0, *(len(item.sentences) for item in items[:-1])])]
 
@@ -74,15 +84,15 @@ def learn(
     cues.receive(np.hstack([d_status, d_kind / 2]))
     loss = status_loss + kind_loss / 2
     asked = [
-        (Query(query.anchor + offset, query.positions + offset, query.back), bounds)
+        (query._replace(anchor=query.anchor + offset, positions=query.positions + offset), bounds, headline)
         for item, offset in zip(items, offsets, strict=True)
-        for query, bounds, optional in item.questions
+        for query, bounds, optional, headline in item.questions
         if not optional or tape.random.random() < optional_share
     ]
     if asked:
-        queries, bounds = zip(*asked, strict=True)
+        queries, bounds, headlines = zip(*asked, strict=True)
         spans = network.span_scores(tape, states, queries)
-        span_loss, d_spans = _span_misfit(spans.value, queries, np.array(bounds))
+        span_loss, d_spans = _span_misfit(spans.value, queries, np.array(bounds), headlines)
         spans.receive(d_spans)
         loss += span_loss
     doubt = np.maximum.reduceat(np.abs(d_status[:, 0]), offsets)
@@ -102,9 +112,12 @@ _BOUND_WEIGHTS = np.array([0.5, 0.3, 0.5, 0.5, 0.1, 0.1], np.float32)
 _INSIDE_WEIGHT = 0.05
 
 
-def _span_misfit(scores: np.ndarray, queries: tuple[Query, ...], bounds: np.ndarray) -> tuple[float, np.ndarray]:
+def _span_misfit(
+    scores: np.ndarray, queries: tuple[Query, ...], bounds: np.ndarray, headlines: tuple[int, ...]
+) -> tuple[float, np.ndarray]:
     lengths = np.array([len(query.positions) for query in queries])
-    right = bounds + (np.cumsum(lengths) - lengths)[:, None], np.arange(6)
+    starts = np.cumsum(lengths) - lengths
+    right = bounds + starts[:, None], np.arange(6)
     d_bounds = softmax_within(scores[BOUNDS], lengths)
     loss = -(np.log(d_bounds[right] + 1e-30) * _BOUND_WEIGHTS).sum()
     d_bounds[right] -= 1
@@ -113,12 +126,11 @@ def _span_misfit(scores: np.ndarray, queries: tuple[Query, ...], bounds: np.ndar
         first, last = right[0][:, 2 * span], right[0][:, 2 * span + 1]
         inside[runs(first, last + 1 - first)] = span + 1
     inside_loss, d_inside = _misfit(scores[INSIDE], inside)
-    return float(loss) + _INSIDE_WEIGHT * inside_loss, np.hstack([d_bounds * _BOUND_WEIGHTS, d_inside * _INSIDE_WEIGHT])
-
-
-def _compact(text: Text) -> Text:
-    used, words = np.unique(text.words, return_inverse=True)
-    return Text(text.rows[used], words, text.lengths)
+    headline = np.full(len(scores), UNKNOWN)
+    headline[starts + [query.anchor_index for query in queries]] = headlines
+    headline_loss, d_headline = _misfit(scores[HEADLINE], headline)
+    gradient = np.hstack([d_bounds * _BOUND_WEIGHTS, d_inside * _INSIDE_WEIGHT, d_headline])
+    return float(loss) + _INSIDE_WEIGHT * inside_loss + headline_loss, gradient
 
 
 def _batches(examples: Examples, shown: np.ndarray, words: int, random: np.random.Generator) -> Iterator[np.ndarray]:
@@ -135,7 +147,7 @@ def _set_gate(weights: Weights, vectors: np.ndarray, examples: Examples) -> None
         margins = network.gate_margins(Tape(weights), vectors, text.take(sentences))
         # A few labels say little about the cues they lack, so they may open the gate further but never close it.
         lowest = np.quantile(margins, 1 - GATE_RECALL, method="lower")
-        weights["gate_out.bias"][1] -= on_grid(np.minimum(lowest, -3))
+        weights["gate_out.bias"][1] -= round(min(lowest, -3) * STEPS) / STEPS
 
 
 class _Adam:

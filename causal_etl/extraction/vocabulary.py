@@ -37,7 +37,9 @@ class Text(NamedTuple):
 
     def take(self, sentences: Sequence[int] | np.ndarray) -> "Text":
         lengths = self.lengths[sentences]
-        return Text(self.rows, self.words[runs(self.starts[sentences], lengths)], lengths)
+        words = self.words[runs(self.starts[sentences], lengths)]
+        used = np.bincount(words, minlength=len(self.rows)) > 0
+        return Text(self.rows[used], (np.cumsum(used) - 1)[words], lengths)
 
 
 def runs(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:

@@ -11,7 +11,7 @@ import msgspec
 from causal_etl.errors import CausalEtlError
 from causal_etl.extraction import SHIPPED_MODEL, get_extractor
 from causal_etl.extraction.labels import Labelled, misplaced
-from causal_etl.extraction.model import load_model, save_model
+from causal_etl.extraction.model import save_model
 from causal_etl.extraction.scoring import score
 from causal_etl.ingest.limits import Unreadable
 from causal_etl.ingest.streams import Source
@@ -77,7 +77,8 @@ def train(
     labelled: list[tuple[Article, Labelled]], out: Path, settings: Settings, epochs: int | None, progress: Progress
 ) -> None:
     from causal_etl.extraction.adapting import adapt
+    from causal_etl.extraction.learned import load_trained
 
-    start, tokenizer = load_model(Path(settings.model or SHIPPED_MODEL)), get_tokenizer(settings.dictionary)
+    start, tokenizer = load_trained(Path(settings.model or SHIPPED_MODEL)), get_tokenizer(settings.dictionary)
     documents = [(tokenizer.document(article), row) for article, row in labelled]
-    save_model(adapt(start, documents, epochs, lambda done: progress("Training", round(100 * done), 100)), out)
+    save_model(adapt(start, documents, epochs, lambda done: progress("Training", done, 100)), out)
