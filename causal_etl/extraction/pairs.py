@@ -82,6 +82,8 @@ def _noun_phrase(before: Piece) -> Piece | None:
         first -= 1
     while first < stop and words[first].pos == "助詞":
         first += 1
-    if first == stop or words[stop - 1].lemma in _TIMES | _CLAUSE_NOUNS or words[stop - 1].pos3 == "副詞可能":
+    if first == stop or words[first].pos == "接尾辞":
+        return None
+    if words[stop - 1].lemma in _TIMES | _CLAUSE_NOUNS or words[stop - 1].pos3 == "副詞可能":
         return None
     return Piece(before.sentence, first, stop)
