@@ -1,7 +1,8 @@
 """The answers behind each view of the page. The server sends them on request, and the report holds them."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,6 +30,7 @@ _FACTORS = 6
 _STORY_QUOTES = 5
 _STORY_ARTICLES = 20
 _TOPIC_DAYS = 7
+_KANA_ENDING = re.compile("[ぁ-ん]$")
 
 
 @dataclass(frozen=True)
@@ -84,10 +86,9 @@ def support_of_events(edges: Iterable[Row]) -> Counter[str]:
 
 def graph(db: Database, request: Request) -> Row:
     """The events that the phrase names, as one or two `centres`, with their `causes` and `effects`."""
-    phrase = request.phrase or ""
-    named = explore.mentions(db, phrase, request.filters)
-    if not named["events"] and (label := as_label(phrase)) and label != phrase:
-        named = explore.mentions(db, phrase := label, request.filters)
+    for phrase in _readings(request.phrase or ""):
+        if (named := explore.mentions(db, phrase, request.filters))["events"]:
+            break
     events = named["events"]
     centres = _centres(phrase, events)
     centre_of = {event["label"]: centres[event["reversed"]] for event in events}
@@ -111,6 +112,17 @@ def graph(db: Database, request: Request) -> Row:
         "days": named["days"],
         "breadth": request.breadth,
     }
+
+
+def _readings(phrase: str) -> Iterator[str]:
+    """A clause is tried as a label first: as it stands, SQL could only scan every span for its very words."""
+    clause = bool(_KANA_ENDING.search(phrase))
+    if not clause:
+        yield phrase
+    if (label := as_label(phrase)) and label != phrase:
+        yield label
+    if clause:
+        yield phrase
 
 
 def _centres(phrase: str, events: list[Row]) -> dict[bool, Row]:

@@ -80,6 +80,15 @@ def test_a_reversed_event_is_a_centre_of_its_own(client):
     }
 
 
+def test_a_clause_is_read_as_a_label_and_else_sought_in_the_spans(news, monkeypatch):
+    monkeypatch.setattr(views, "as_label", {"雪がひどく降った": "大雪", "運休しそうだ": "無関係"}.get)
+    graphs = [views.graph(news.db, views.Request(phrase=phrase)) for phrase in ("雪がひどく降った", "運休しそうだ")]
+    assert [(graph["phrase"], graph["centres"][0]["label"]) for graph in graphs] == [
+        ("大雪", "大雪"),
+        ("運休しそうだ", "列車の運休"),
+    ]
+
+
 def test_filters_hold_for_every_step_of_a_chain_and_both_ends_of_a_link(client):
     assert [chain["id"] for chain in client.get("api/chains?confidence=0.9&q=運休").json()] == ["best", "loose"]
     assert client.get("api/links?source=見本日報").json() == {"words": [], "topic": [], "both": []}
