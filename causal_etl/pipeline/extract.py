@@ -21,7 +21,7 @@ def extract(
     db: Database, for_days: Iterable[date], shard: int = 0, shards: int = 1, progress: Progress = no_progress
 ) -> int:
     """Analyse one shard of the lacking texts, on every core. Gives their number."""
-    total, lacking = analyses.lacking(db, _window_days(db, for_days), analyser(db.settings), shard, shards)
+    total, lacking = analyses.lacking(db, window_days(db, for_days), analyser(db.settings), shard, shards)
     texts: Counter[date] = Counter()
     seconds: dict[date, float] = defaultdict(float)
     work = batches(lacking, lambda text: text["size"] + 100, _BATCH_BYTES)
@@ -36,10 +36,10 @@ def extract(
 
 
 def count_lacking(db: Database, for_days: Iterable[date]) -> int:
-    return analyses.lacking(db, _window_days(db, for_days), analyser(db.settings), 0, 1)[0]
+    return analyses.lacking(db, window_days(db, for_days), analyser(db.settings), 0, 1)[0]
 
 
-def _window_days(db: Database, for_days: Iterable[date]) -> list[date]:
+def window_days(db: Database, for_days: Iterable[date]) -> list[date]:
     return sorted({day - timedelta(back) for day in for_days for back in range(db.settings.window_days)})
 
 

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence, Sized
+from collections.abc import Callable, Sequence, Sized
 from datetime import date, datetime, timedelta
 from functools import partial
 from itertools import chain
@@ -17,7 +17,7 @@ from causal_etl.pipeline import stages
 from causal_etl.pipeline.archives import read_archives
 from causal_etl.pipeline.check import CheckFailed, examine
 from causal_etl.pipeline.crawl import Summary, crawl, feeds_by_host
-from causal_etl.pipeline.extract import count_lacking, extract
+from causal_etl.pipeline.extract import count_lacking, extract, window_days
 from causal_etl.pipeline.load import load
 from causal_etl.pipeline.run import DayState, day_states, plan
 from causal_etl.pipeline.stories import stories
@@ -71,7 +71,7 @@ def _ingest(db: Database, request: Request, log: Log) -> list[list[date]]:
     if db.settings.feeds and request.kind == "latest":  # for the day's last minutes, which no crawl has yet seen
         counts += _report(crawl(db, db.settings), log)
     elif db.settings.feeds:
-        window = _window_days(db, [request.day])
+        window = window_days(db, [request.day])
         scheduling.note_archive_days(db, window[:-1])
         counts += _report(crawl(db, db.settings, None, window[0], request.day), log)
     days.note_stage(db, request.day, "ingest", counts["added"] + counts["replaced"], time.perf_counter() - started)
@@ -105,7 +105,7 @@ def _split(db: Database, request: Request, log: Log) -> list[dict[str, list[Shar
     articles = {state.day: state.articles for state in day_states(db)}
     shards = []
     alone = _day_by_day(db)
-    for day in _window_days(db, chain(*request.batches)):
+    for day in window_days(db, chain(*request.batches)):
         if lacking := count_lacking(alone, [day]):
             parts = ceil(articles.get(day, lacking) / request.shard_size)
             shards += [Shard(day, number, parts, ceil(lacking / parts)) for number in range(parts)]
@@ -168,10 +168,6 @@ TASKS: dict[str, Callable[[Database, Request, Log], Any]] = {
     "load": _load,
     "check": _check,
 }
-
-
-def _window_days(db: Database, for_days: Iterable[date]) -> list[date]:
-    return sorted({day - timedelta(back) for day in for_days for back in range(db.settings.window_days)})
 
 
 def _day_by_day(db: Database) -> Database:
