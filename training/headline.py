@@ -48,7 +48,8 @@ def cut_descriptions(document, labels):
                 if not label.get("optional"):
                     causes.setdefault((first, stop), []).append(label)
         for (first, stop), own in causes.items():
-            yield sentence.words[first:stop], own
+            words = sentence.words[first:stop]
+            yield words[: max(end for _, end in clauses(words))], own  # some cues take in their comma
         for is_taken, run in groupby(range(len(sentence.words)), taken.__contains__):
             words = [sentence.words[at] for at in run]
             yield from ((words[first:stop], []) for first, stop in clauses(words) if not is_taken)

@@ -10,6 +10,7 @@ from causal_etl.stories.records import Role, Subject
 from causal_etl.stories.signs import POINTER, Headline, Signs, explains
 from causal_etl.text import Document
 
+_OPENING = 4  # sentences; in the labels, no cause further down has only the title for its effect
 # 実機を借りたので写真で紹介したい says why the article was written, and not why anything happened.
 _AUTHORS_PLAN = re.compile(
     "(?:紹介|レポート|お届け|お伝え)(?:し(?:たい|ます|よう|て(?:おこ|いこ|みよ)う|て(?:いき|み)(?:たい|ます))|する$)"
@@ -25,7 +26,8 @@ def _role(headline: Headline, pair: Pair) -> Role:
     if not explains(pair) or _AUTHORS_PLAN.search(pair.effect.text):
         return Role(0, 0)
     if "title" in (pair.cause.field, pair.effect.field):
-        return Role(float(pair.effect.field == "title"), 0)
+        near = pair.cause.field == "title" or headline.sides[pair.cause].position < _OPENING
+        return Role(float(near and pair.effect.field == "title"), 0)
     ends_in = probability(headline.signs(pair, pair.effect, pair.cause), shipped().cause_weights)
     pointer = POINTER.match(pair.cause.text)
     # An effect that the title states is no news about it.
