@@ -86,16 +86,13 @@ def scale(folder, scratch):
     data, full = Path(folder) / "data", scratch / "full"
     year, year_peak = command(scratch / "year", "run", data / "watchers-2011.jsonl.gz")
     decade, decade_peak = command(full, "run", data / "watchers-2016-2025.jsonl.gz")
-    print(
-        f"ten times the days: {year:.1f} s, {decade:.1f} s = {decade / year:.1f} times; {year_peak:.0f} MB, {decade_peak:.0f} MB"
-    )
+    print(f"ten times the days: {year:.1f} s, {decade:.1f} s = {decade / year:.1f} times")
+    print(f"their memory: {year_peak:.0f} MB, {decade_peak:.0f} MB")
 
     day = write(scratch / "day.jsonl", [a for a in corpus(folder, "watchers-2011") if a["published"] == "2011-03-25"])
     command(scratch / "empty", "db", "migrate")
     (on_empty, _), (on_full, _) = command(scratch / "empty", "run", day), command(full, "run", day)
-    print(
-        f"one more day: {on_empty:.1f} s on an empty database, {on_full:.1f} s on a full one = {on_full / on_empty:.2f} times"
-    )
+    print(f"one more day: {on_empty:.1f} s when empty, {on_full:.1f} s when full = {on_full / on_empty:.2f} times")
 
     for arguments in ["run"], ["why", "キャンセル"], ["chains"], ["stories"], ["status"], ["--help"]:
         print(f"causal-etl {' '.join(arguments)}: {median(command(full, *arguments)[0] for _ in range(3)):.2f} s")

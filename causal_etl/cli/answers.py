@@ -1,5 +1,6 @@
 """The commands that ask: why, effects, paths, chains, topics and sql."""
 
+import sys
 from datetime import date
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -200,7 +201,7 @@ def topics(from_day: date | None, to_day: date | None, form: str) -> None:
 def sql(query: str, form: str) -> None:
     """Run QUERY, with the schema on the search path. "-" reads it from standard input."""
     with open_database() as db:
-        columns, rows = db.table(click.get_text_stream("stdin").read() if query == "-" else query)
+        columns, rows = db.table(sys.stdin.read() if query == "-" else query)
     show_table(columns, rows, form)
     if form == "table":
         say(f"({len(rows):,} rows)" if columns else "Done.")

@@ -2,7 +2,7 @@
 
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -31,7 +31,7 @@ def status(from_day: date | None, to_day: date | None, only_feeds: bool, form: s
 
     with open_database() as db:
         states = {state.day: state for state in day_states(db)}
-        rows = [
+        rows: list[dict[str, Any]] = [
             row | {"state": state.label, "outdated": state.outdated}
             for row in answers.daily_counts(db, answers.Filters(from_day, to_day))
             if (state := states.get(row["day"]))

@@ -1,6 +1,7 @@
 """Everything that depends on one text alone."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 
@@ -15,6 +16,7 @@ _VERSION = 1
 """Raise it when a change outside the models alters an analysis."""
 
 _LONGEST_EVIDENCE = 400
+_MOST_ECHOES = 10
 
 
 class Finding(Struct, frozen=True, array_like=True, gc=False):
@@ -52,7 +54,21 @@ def analyse(texts: Sequence[tuple[str, str]], settings: Settings) -> list[Analys
         found: list[list[Pair]] = [[] for _ in documents]
     else:
         found = extraction.get_extractor(settings.method, settings.model).extract(documents)
-    return [_analysis(document, pairs, settings.method) for document, pairs in zip(documents, found, strict=True)]
+    return [
+        _analysis(document, _without_echoes(pairs), settings.method)
+        for document, pairs in zip(documents, found, strict=True)
+    ]
+
+
+def _without_echoes(pairs: list[Pair]) -> list[Pair]:
+    """An article that says one thing over and over adds no support by it, and must not swamp its day."""
+    seen: Counter[tuple[str, str]] = Counter()
+    kept = []
+    for pair in pairs:
+        seen[texts := (pair.cause.text, pair.effect.text)] += 1
+        if seen[texts] <= _MOST_ECHOES:
+            kept.append(pair)
+    return kept
 
 
 def _analysis(document: Document, pairs: list[Pair], method: Method) -> Analysis:

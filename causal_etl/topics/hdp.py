@@ -47,6 +47,6 @@ def _gibbs_counts(documents: Sequence[Sequence[str]], dictionary: Dictionary, se
     leads: Counter[int] = Counter()
     for document, sampled in zip(documents, sampler.docs, strict=True):
         np.add.at(counts, (sampled.topics, dictionary.doc2idx(document)), 1)
-        leads[np.bincount(sampled.topics).argmax()] += 1
+        leads[int(np.bincount(sampled.topics).argmax())] += 1
     least = min(max(_LIVE_DOCUMENTS, _LIVE_SHARE * len(documents)), max(leads.values()))
     return counts[[topic for topic, led in leads.most_common() if led >= least]]

@@ -120,7 +120,12 @@ BEGIN
         IF goal IS NULL THEN
             seen := seen || ARRAY(SELECT event FROM unnest(frontier));
         END IF;
-        frontier := ARRAY(SELECT answer FROM unnest(frontier) AS answer WHERE NOT arrived);
+        -- One stray sentence beside an answer that many state is more often misread than new, so nothing is built on it.
+        frontier := ARRAY(
+            SELECT answer FROM unnest(frontier) AS answer
+            WHERE NOT arrived
+              AND (goal IS NOT NULL OR support > 1 OR (SELECT max(other.support) FROM unnest(frontier) AS other) < 10)
+        );
     END LOOP;
 END $$;
 

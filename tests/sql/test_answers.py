@@ -38,6 +38,15 @@ def test_a_step_needs_nearby_days_and_a_specific_event_or_else_a_link(graph):
     assert graph.ask("effects_of('台風', 2)") == [("影響", 1), ("配達の遅れ", 2)]
 
 
+def test_nothing_is_built_on_a_stray_sentence_beside_a_well_supported_answer(graph):
+    graph.edge("不況", "停電")
+    graph.edge("円高", "不況")
+    graph.edge("地震", "停電", times=9)
+    assert ("円高", 2) in graph.ask("causes_of('停電', 2)")
+    graph.edge("地震", "停電")
+    assert graph.ask("causes_of('停電', 2)") == [("地震", 1), ("不況", 1)]
+
+
 def test_cycles_end(graph):
     for cause, effect in ("不況", "失業"), ("失業", "買い控え"), ("買い控え", "不況"), ("買い控え", "失業"):
         graph.edge(cause, effect)
