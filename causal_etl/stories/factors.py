@@ -43,7 +43,8 @@ def _found(group: Group, item: Item, claim: Claim, chance: float, is_cause: bool
         told = read_span(subject.text)
         match, own_match = same_events([(as_subject, told), (reading, told)])
         on_subject = covered(group.lead.profile.sketch, item.profile.sketch) >= _ON_SUBJECT
-        chance = 0 if own_match > max(match, SAME) else max(chance * on_subject, match * (match >= SAME))
+        is_subject = own_match > max(match, SAME) or (match < SAME and set(reading.concepts) <= set(told.concepts))
+        chance = 0 if is_subject else max(chance * on_subject, match * (match >= SAME))
     if (score := round(chance * pair.confidence, 3)) >= (SURE_CAUSE if is_cause else SURE_EFFECT):
         span, label = (pair.cause, pair.cause.text) if is_cause else (pair.effect, pair.effect_reading)
         report = group.reports[item.id]
