@@ -13,7 +13,7 @@ from weakref import WeakSet
 
 import msgspec
 import psycopg2
-from psycopg2.extensions import TRANSACTION_STATUS_INTRANS, connection, cursor
+from psycopg2.extensions import TRANSACTION_STATUS_INTRANS, QueryCanceledError, connection, cursor
 
 from causal_etl.errors import CausalEtlError
 from causal_etl.settings import Settings
@@ -41,6 +41,7 @@ class Database:
     def __init__(self, raw: connection, settings: Settings) -> None:
         self.raw = raw
         self.settings = settings
+        self._interrupted = False
         _databases.add(self)
 
     @contextmanager
@@ -49,6 +50,8 @@ class Database:
             with self.raw.cursor() as opened:
                 yield opened
         except psycopg2.Error as error:
+            if self._interrupted and isinstance(error, QueryCanceledError):
+                raise KeyboardInterrupt from None  # psycopg2 can lose the one that Python raised during a COPY
             cause = error.diag.message_primary or str(error).strip().partition("\n")[0]
             place = "The connection to Postgres was lost" if self.raw.closed else "Postgres"
             raise DatabaseError(f"{place}: {cause}") from error
@@ -120,6 +123,12 @@ class Database:
             yield
             self.execute("ROLLBACK TO rehearsal")
 
+    def interrupt(self) -> None:
+        """Cancel the running statement, from any thread."""
+        self._interrupted = True
+        with suppress(psycopg2.Error):
+            self.raw.cancel()
+
     def lock(self, name: str) -> None:
         """Wait for a lock that this schema's users share, and hold it until the transaction ends."""
         self.execute("SELECT pg_advisory_xact_lock(hashtext(%s), hashtext(%s))", (self.settings.schema, name))
@@ -135,8 +144,7 @@ def interruptible() -> Iterator[None]:
         with receiver:
             while number := receiver.recv(1):
                 for db in list(_databases) if number[0] in (signal.SIGINT, signal.SIGTERM) else ():
-                    with suppress(psycopg2.Error):
-                        db.raw.cancel()
+                    db.interrupt()
 
     threading.Thread(target=cancel_on_signal, daemon=True).start()
     with sender:
