@@ -21,6 +21,8 @@ from causal_etl.topics import fit_topics
 
 JUDGED = Path(__file__).parent.parent / "labels" / "same-event" / "links.jsonl"
 DRAWN = 50
+SEED = 1
+"""Change it after tuning, so that the links judged are not the links tuned on."""
 
 
 def analysed(rows, settings):
@@ -73,7 +75,12 @@ def draws(links, method):
     def place(row):
         return offsets(row[1]), offsets(row[2])
 
-    shuffled = sorted(links, key=lambda row: digest(place(row)))
+    def wording(row):
+        return tuple(span.text for claim in row[1:] for span in (claim.pair.cause, claim.pair.effect))
+
+    # Links in the same words count once, so that one repeated sentence cannot fill a draw.
+    distinct = {wording(row): row for row in sorted(links, key=lambda row: (row[0].score, place(row)))}
+    shuffled = sorted(distinct.values(), key=lambda row: digest(place(row), SEED))
     ranked = sorted(shuffled, key=lambda row: -row[0].score)
     between = [row for row in ranked if row[1].article_id != row[2].article_id and method != "markers"]
     return {

@@ -15,6 +15,8 @@ NEIGHBOURS = 30
 """In one article, the claims on either side that a claim is compared with."""
 WORDINGS = 2
 """Other wordings that an effect is compared with, when too few causes bear its label."""
+SURE = 0.8
+"""The confidence that a pair needs to be linked with another article's."""
 NEAR = 0.75
 """The Jaccard′ of concepts that such a wording must pass."""
 
@@ -43,6 +45,7 @@ def across_articles(
 
     An `explained` claim's cause states its own origin (猛暑による売上増), so no other article supplies one.
     """
+    claims = [claim for claim in claims if claim.pair.confidence >= SURE]
     sources = [claim for claim in claims if _stands_alone(claim.effect) and not _is_impact(claim)]
     targets = [claim for claim in claims if claim.id not in explained and _stands_alone(claim.cause)]
     onward = _onward([claim for claim in targets if not _PAST.search(claim.pair.cause.text)], edges, best)

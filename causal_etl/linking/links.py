@@ -46,6 +46,7 @@ def find_links(claims: Sequence[Claim], topics: Topics, settings: Settings) -> l
     within = list(within_articles(claims))
     explained = {target.id for source, target in within if _is_nested(source.pair, target.pair)}
     across = across_articles(claims, best_edges(claims), explained, settings.links_per_effect)
+    within = [(a, b) for a, b in within if b.id not in explained or _overlap(a.pair.effect, b.pair.cause)]
     steps = [step for step in (*within, *across) if _advances(*step)]
     stories = _Stories(claims)
     ranked = defaultdict(list)

@@ -62,6 +62,11 @@ def test_a_pair_nested_in_a_cause_is_its_only_origin(claim):
     assert steps([outer, inner, claim("落雷", "停電が起きた")]) == [(inner.id, outer.id)]
 
 
+def test_a_doubtful_pair_is_not_joined_to_another_article(claim):
+    first, second = claim("大雪", "列車が運休した"), claim("列車の運休", "受験生が遅刻した")
+    assert not steps([first, replace(second, pair=replace(second.pair, confidence=0.6))])
+
+
 def test_a_local_event_links_only_within_its_story(claim):
     fire = claim("漏電", "火災が起きた", before="札幌では")
     here, there = (claim("火災", "列車が運休した", place, before=f"{place}では") for place in ("札幌", "長崎"))
