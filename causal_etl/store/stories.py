@@ -17,7 +17,9 @@ def stories(db: Database, filters: Filters, limit: int | None, phrase: str | Non
     """
     parameters = filters.parameters() | {"phrase": phrase, "limit": limit, "shown": _SHOWN}
     with db.transaction("ISOLATION LEVEL REPEATABLE READ READ ONLY"):
-        found = {row["id"]: row | {"articles": [], "causes": [], "effects": []} for row in _listed(db, parameters)}
+        found: dict[str, Row] = {
+            row["id"]: row | {"articles": [], "causes": [], "effects": []} for row in _listed(db, parameters)
+        }
         parameters["ids"] = list(found)
         for article in _articles(db, parameters):
             found[article.pop("story_id")]["articles"].append(article)
