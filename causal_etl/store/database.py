@@ -13,7 +13,7 @@ from weakref import WeakSet
 
 import msgspec
 import psycopg2
-from psycopg2.extensions import TRANSACTION_STATUS_INTRANS, QueryCanceledError, connection, cursor
+from psycopg2.extensions import TRANSACTION_STATUS_INTRANS, connection, cursor
 
 from causal_etl.errors import CausalEtlError
 from causal_etl.settings import Settings
@@ -41,7 +41,7 @@ class Database:
     def __init__(self, raw: connection, settings: Settings) -> None:
         self.raw = raw
         self.settings = settings
-        self._interrupted = False
+        self._copying = False
         _databases.add(self)
 
     @contextmanager
@@ -50,8 +50,6 @@ class Database:
             with self.raw.cursor() as opened:
                 yield opened
         except psycopg2.Error as error:
-            if self._interrupted and isinstance(error, QueryCanceledError):
-                raise KeyboardInterrupt from None  # psycopg2 can lose the one that Python raised during a COPY
             cause = error.diag.message_primary or str(error).strip().partition("\n")[0]
             place = "The connection to Postgres was lost" if self.raw.closed else "Postgres"
             raise DatabaseError(f"{place}: {cause}") from error
@@ -97,8 +95,12 @@ class Database:
         if rows:
             columns = ", ".join(f'"{name}"' for name in rows[0])
             lines = "".join(["\t".join(map(_copy_field, row.values())) + "\n" for row in rows])
-            with self._cursor() as opened:
-                opened.copy_expert(f"COPY {table} ({columns}) FROM STDIN", io.BytesIO(lines.encode()), 1 << 18)
+            self._copying = True
+            try:
+                with self._cursor() as opened:
+                    opened.copy_expert(f"COPY {table} ({columns}) FROM STDIN", io.BytesIO(lines.encode()), 1 << 18)
+            finally:
+                self._copying = False
 
     @contextmanager
     def transaction(self, mode: str = "") -> Iterator[None]:
@@ -124,10 +126,10 @@ class Database:
             self.execute("ROLLBACK TO rehearsal")
 
     def interrupt(self) -> None:
-        """Cancel the running statement, from any thread."""
-        self._interrupted = True
-        with suppress(psycopg2.Error):
-            self.raw.cancel()
+        """Cancel the running statement, from any thread. A COPY is brief, and cancelling one loses the Ctrl-C."""
+        if not self._copying:
+            with suppress(psycopg2.Error):
+                self.raw.cancel()
 
     def lock(self, name: str) -> None:
         """Wait for a lock that this schema's users share, and hold it until the transaction ends."""

@@ -99,6 +99,8 @@ def test_kill_9(db, settings, expected, stage):
 def test_ctrl_c_ends_a_run_that_is_waiting_on_postgres(db, settings, expected, stage):
     with caught_in(db, settings, stage) as (process, _):
         os.killpg(process.pid, signal.SIGINT)
+        if stage == "load":  # a COPY is left to finish
+            db.execute("SELECT pg_advisory_unlock_all()")
         fails_in_one_line(process, "Aborted")
     assert db.value("SELECT count(*) FROM pairs") == 0
     recovers(settings, expected)
