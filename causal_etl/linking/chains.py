@@ -4,6 +4,7 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from functools import lru_cache
 from itertools import pairwise
 from math import log2
 from typing import NamedTuple
@@ -24,6 +25,8 @@ BRANCHES = 5
 MODALITY = {"fact": 1.0, "hedged": 0.8, "hypothetical": 0.6}
 LOOSE_END = 0.7
 """What a score is multiplied by for an end that names no specific event."""
+CORROBORATED = 0.98
+"""A link's strength where two steps, each reported more than once, meet at the very same event."""
 SEEN = 0.6
 """What a step is still worth for each better chain that shows it."""
 
@@ -46,9 +49,12 @@ class Path(NamedTuple):
         return self.trust * _weight(self.supports) * LOOSE_END ** (2 - first.specific - last.specific)
 
 
+@lru_cache(maxsize=1 << 14)
 def _weight(supports: tuple[float, ...]) -> float:
-    """What a right chain is worth: more for each step and its support, and most for the support of its weakest."""
-    return len(supports) * (1 + min(supports) / 2) + sum(supports) / 4
+    """What a right chain is worth: more for each step and its support, and most for a stretch that is all well
+    supported. One famous step does not carry a chain, and one more step never takes worth away."""
+    stretches = (supports[start:stop] for stop in range(2, len(supports) + 1) for start in range(stop - 1))
+    return len(supports) + sum(supports) / 4 + max(len(steps) * min(steps) for steps in stretches) / 2
 
 
 @uncollected()
@@ -102,6 +108,9 @@ class _Graph:
         """From 0 to 1, without the confidence of its pairs, which their steps carry."""
         if self._paper:
             return link.score / (link.score + 1)
+        before, after = self._steps[link.from_pair], self._steps[link.to_pair]
+        if before.nodes[1] == after.nodes[0] and before.supports[0] and after.supports[0]:
+            return CORROBORATED
         pairs = self._claims[link.from_pair].pair, self._claims[link.to_pair].pair
         return link.score / (pairs[0].confidence * pairs[1].confidence or 1)
 

@@ -11,7 +11,7 @@ from zlib import crc32
 
 from causal_etl.records import digest
 
-VERSION = 6
+VERSION = 7
 """Raise it with any change to the code that changes a reading, a link or a chain."""
 
 DATA = Path(__file__).parent / "data"

@@ -19,6 +19,7 @@ PHRASES = 40
 CONCEPTS = 12
 
 _UNTELLING = WORDS["light"] | WORDS["wrappers"] | WORDS["anyone"]
+_GAP = re.compile("(?<=[ぁ-龥]) +(?=[ぁ-龥])")  # titles part their clauses with a space
 _NUMBER = re.compile(r"[0-9][0-9.,万億千]*[^0-9ぁ-ん、,~〜\s]?")
 
 # Asides, words whose ない negates nothing, the が of 生産ができない, and the commas of numbers.
@@ -51,7 +52,7 @@ def read_span(text: str) -> Reading:
     tokenizer = get_tokenizer()
     text = unicodedata.normalize("NFKC", text[-LONGEST:]).strip()
     words = tokenizer.words(text)
-    plain = _ASIDE.sub("", text)
+    plain = _GAP.sub("、", _ASIDE.sub("", text))
     phrases = read_phrases(words if plain == text else tokenizer.words(plain))[-PHRASES:]
     frames = read_frames(phrases)
     if not frames or not frames[0].label:
