@@ -1,5 +1,6 @@
 """Spread work over the cores, in order and in bounded memory."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -67,12 +68,22 @@ def process_pool(workers: int) -> ProcessPoolExecutor:
     return ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _follow_parent)
 
 
+def tune_process() -> None:
+    """For a process of our own, before it loads numpy."""
+    # The work is spread over processes. BLAS threads on top would only contend, and would make sums vary.
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    # A window is millions of objects with no cycles, which the collector's usual sweeps would walk again and again.
+    gc.set_threshold(200_000, 20, 50)
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _follow_parent() -> None:
     """End at once on Ctrl-C, and when the parent dies, however it dies."""
+    tune_process()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     parent = multiprocessing.parent_process()
     assert parent is not None

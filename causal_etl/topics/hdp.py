@@ -15,7 +15,7 @@ from gensim.models import HdpModel
 from numpy.typing import NDArray
 
 _GIBBS = {"alpha": 0.05, "gamma": 1.0, "initial_k": 25}
-_GIBBS_ITERATIONS = 100
+_GIBBS_ITERATIONS = 60
 _LIVE_SHARE = 0.007
 _LIVE_DOCUMENTS = 4
 

@@ -17,7 +17,7 @@ SpanTopic = tuple[int, float] | None
 
 Documents = Sequence[Sequence[str]]
 
-_SAMPLE = 3000
+_SAMPLE = 2000
 _TOP_WORDS = 10
 _LIFT = 0.35
 
