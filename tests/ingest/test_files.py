@@ -209,7 +209,7 @@ def test_a_bad_row_costs_no_other(read, row, cause):
         ("a.parquet", FORMS["plain.parquet"][:-9], "damaged"),
         ("a.xls", b"\xd0\xcf\x11\xe0", "Save it as xlsx"),
     ],
-    ids=lambda value: ascii(value[:12]),
+    ids=lambda value: ascii(value[:12]) if isinstance(value, str) else "bytes",  # an archive holds its time
 )
 def test_a_bad_file_is_one_refusal(read, name, content, cause):
     [refusal] = [item for item in read(name, content) if isinstance(item, Refusal)]
