@@ -14,7 +14,7 @@ import pandas as pd
 from causal_etl import store
 from causal_etl.errors import CausalEtlError
 from causal_etl.records import TOKYO, Kind, Modality, Refusal
-from causal_etl.report.phrases import as_label
+from causal_etl.report.phrases import either_reading
 from causal_etl.settings import load_settings
 from causal_etl.store import answers, explore, exports
 from causal_etl.store.answers import Filters
@@ -25,8 +25,8 @@ Day = date | str | None
 Path = str | os.PathLike[str]
 
 _ANSWER_COLUMNS = (
-    "label depth support facts forecasts outlets first_day last_day kinds via path example event pair_ids".split()
-)
+    "label depth support facts forecasts outlets first_day last_day kinds via pooled path example event pair_ids"
+).split()
 _STORY_COLUMNS = "story_id day subject articles role label weight support example".split()
 
 
@@ -103,14 +103,13 @@ class Client:
         return self._walk("effects_of", phrase, depth, limit, _filters(**filters))
 
     def _walk(self, question: answers.Question, phrase: str, depth: int, limit: int, filters: Filters) -> pd.DataFrame:
-        rows = answers.walk(self._db, question, phrase, depth, filters, limit)
-        if not rows and (label := as_label(phrase)):
-            rows = answers.walk(self._db, question, label, depth, filters, limit)
+        rows = either_reading(lambda text: answers.walk(self._db, question, text, depth, filters, limit), phrase)
         return _frame(rows, _ANSWER_COLUMNS)
 
     def paths(self, cause: str, effect: str, depth: int = 4, limit: int = 20, **filters: Any) -> pd.DataFrame:
         """How the one led to the other."""
-        rows = answers.paths(self._db, cause, effect, depth, _filters(**filters), limit)
+        wanted = _filters(**filters)
+        rows = either_reading(lambda a, b: answers.paths(self._db, a, b, depth, wanted, limit), cause, effect)
         return _frame(rows, ["text", "length", "support", "path", "events"])
 
     def chains(self, phrase: str | None = None, limit: int | None = 100, **filters: Any) -> pd.DataFrame:

@@ -136,6 +136,9 @@ class Link:
     topic_id: int | None
     basis: Basis
     score: float
+    from_event: str
+    to_event: str
+    """The event of the effect and the event of the cause that the link joins, since a span may name several."""
 
 
 @dataclass(frozen=True, slots=True)

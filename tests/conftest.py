@@ -1,6 +1,7 @@
 """Each test gets a schema of its own, on CAUSAL_ETL_TEST_DATABASE_URL or else on an embedded server."""
 
 import os
+import signal
 import subprocess
 import sys
 from datetime import datetime
@@ -18,6 +19,9 @@ from causal_etl.settings import Settings
 from causal_etl.store import connect
 
 SAMPLE = bundled("examples") / "sample.jsonl"
+
+# A shell's background job inherits an ignored SIGINT, and would pass that on to the commands that tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

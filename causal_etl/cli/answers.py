@@ -8,6 +8,7 @@ import click
 
 from causal_etl.cli.common import Command, app, day_range, open_database, printable, say
 from causal_etl.cli.output import format_option, limit_option, show, show_table
+from causal_etl.errors import CausalEtlError
 from causal_etl.records import Kind, Modality
 
 if TYPE_CHECKING:
@@ -15,8 +16,8 @@ if TYPE_CHECKING:
     from causal_etl.store.answers import Question
 
 _ANSWER_COLUMNS = (
-    "event label depth support facts forecasts outlets first_day last_day kinds via path example pair_ids".split()
-)
+    "event label depth support facts forecasts outlets first_day last_day kinds via pooled path example pair_ids"
+).split()
 _CHAIN_COLUMNS = ["id", "day", "length", "score", "text"]
 _EXAMPLE_CHARACTERS = 44
 
@@ -79,13 +80,12 @@ def effects(**options: Any) -> None:
 
 
 def _answer(question: "Question", noun: str, phrase: str, depth: int, limit: int, form: str, **filters: Any) -> None:
-    from causal_etl.report.phrases import as_label
+    from causal_etl.report.phrases import either_reading
     from causal_etl.store import answers
 
     with open_database() as db:
-        rows = answers.walk(db, question, phrase, depth, answers.Filters(**filters), limit)
-        if not rows and (label := as_label(phrase)):
-            rows = answers.walk(db, question, label, depth, answers.Filters(**filters), limit)
+        wanted = answers.Filters(**filters)
+        rows = either_reading(lambda text: answers.walk(db, question, text, depth, wanted, limit), phrase)
     if not rows:
         say(f'No {noun} of "{phrase}" was found. Try a shorter phrase or other days, or see `causal-etl status`.')
     if form != "table":
@@ -95,7 +95,7 @@ def _answer(question: "Question", noun: str, phrase: str, depth: int, limit: int
         row
         | {
             noun: row["label"] + ("" if row["kinds"] == ["reason"] else f" [{', '.join(row['kinds'])}]"),
-            "of": row["via"],
+            "of": row["via"] + (f" +{row['pooled'] - 1}" if row["pooled"] > 1 else ""),
             "days": row["first_day"]
             if row["first_day"] == row["last_day"]
             else f"{row['first_day']}…{row['last_day']}",
@@ -123,10 +123,12 @@ def _shortened(text: str) -> str:
 @format_option
 def paths(cause: str, effect: str, depth: int, limit: int, form: str, **filters: Any) -> None:
     """How CAUSE led to EFFECT."""
+    from causal_etl.report.phrases import either_reading
     from causal_etl.store import answers
 
     with open_database() as db:
-        rows = answers.paths(db, cause, effect, depth, answers.Filters(**filters), limit)
+        wanted = answers.Filters(**filters)
+        rows = either_reading(lambda start, end: answers.paths(db, start, end, depth, wanted, limit), cause, effect)
     if not rows:
         say(f'No path of up to {depth} steps leads from "{cause}" to "{effect}".')
     show(rows, form, ["support", "length", "text"])
@@ -202,6 +204,8 @@ def sql(query: str, form: str) -> None:
     """Run QUERY, with the schema on the search path. "-" reads it from standard input."""
     with open_database() as db:
         columns, rows = db.table(sys.stdin.read() if query == "-" else query)
+        if db.in_transaction:
+            raise CausalEtlError("The query left a transaction open, so nothing was kept. End it with COMMIT.")
     show_table(columns, rows, form)
     if form == "table":
         say(f"({len(rows):,} rows)" if columns else "Done.")

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -33,13 +34,18 @@ def show_table(columns: Sequence[str], rows: Sequence[Sequence[Any]], form: str)
     if form == "json":
         # Two columns may share a name; neither may be lost.
         keys = [name if name not in columns[:at] else f"{name}_{at + 1}" for at, name in enumerate(columns)]
-        click.echo(to_json([dict(zip(keys, row, strict=True)) for row in rows]))
+        click.echo(to_json([dict(zip(keys, map(_finite, row), strict=True)) for row in rows]))
     elif form == "csv":
         if sys.stdout.isatty():
             rows = [[printable(value) if isinstance(value, str) else value for value in row] for row in rows]
         write_csv(sys.stdout, columns, rows)
     elif rows:
         click.echo("\n".join(_aligned(columns, rows)))
+
+
+def _finite(value: Any) -> Any:
+    """JSON has no NaN or infinity."""
+    return None if isinstance(value, Decimal) and not value.is_finite() else value
 
 
 def _aligned(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> Iterator[str]:

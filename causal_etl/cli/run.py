@@ -45,12 +45,16 @@ def run(
     With no file, it first crawls the feeds in the settings.
     """
     with open_database(method=method, model=model) as db:
+        if db.settings.model:
+            from causal_etl.extraction import get_extractor
+
+            get_extractor(db.settings.method, db.settings.model)  # a wrong file is refused before anything is stored
         if dry_run:
             with db.rehearsal():
                 whole = _ingest(db, files, columns)
                 _list_days(db, from_day, to_day, rebuild)
         else:
-            window_start = from_day and from_day - timedelta(db.settings.window_days - 1)
+            window_start = from_day and from_day - min(timedelta(db.settings.window_days - 1), from_day - date.min)
             whole = _ingest(db, files, columns) if files else crawl_feeds(db, None, window_start, to_day)
             _run_days(db, from_day, to_day, rebuild)
             print_chains(db, from_day, to_day, _CHAINS_SHOWN)
@@ -70,13 +74,14 @@ def ingest(files: tuple[str, ...], columns: dict[str, str]) -> None:
 @app.command()
 @click.option("--id", "ids", multiple=True, help="An article's id or URL.")
 @click.option("--source", "sources", multiple=True, help="Every article of this source, now and later.")
-def forget(ids: tuple[str, ...], sources: tuple[str, ...]) -> None:
-    """Remove articles from every table for good, and redo the days that they touched."""
+@extractor_options
+def forget(ids: tuple[str, ...], sources: tuple[str, ...], method: str | None, model: str | None) -> None:
+    """Remove articles from every table for good, and redo the days that they touched, as `run` would."""
     from causal_etl.pipeline import run as pipeline
 
-    if not ids and not sources:
-        raise click.UsageError("Name what to forget, with --id or --source.")
-    with open_database() as db, progress_bars() as progress:
+    if not (ids or sources) or not all(name.strip() for name in (*ids, *sources)):
+        raise click.UsageError("Name what to forget, with --id or --source. Neither may be blank.")
+    with open_database(method=method, model=model) as db, progress_bars() as progress:
         counts = pipeline.forget(db, ids, sources, progress)
     say(f"Forgot {counts['removed']:,} articles and redid {counts['days']:,} days. They will not be stored again.")
 

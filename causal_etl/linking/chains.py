@@ -9,7 +9,7 @@ from itertools import pairwise
 from math import log2
 from typing import NamedTuple
 
-from causal_etl.linking.claims import Claim, best_edges, linkable
+from causal_etl.linking.claims import Claim, best_edges, linkable, meeting
 from causal_etl.linking.collector import uncollected
 from causal_etl.linking.labels import Frame, repeats
 from causal_etl.records import Chain, Link
@@ -121,7 +121,7 @@ class _Graph:
     def _join(self, before: Path, link: Link, after: Path) -> Path | None:
         if not set(before.pairs).isdisjoint(after.pairs):
             return None
-        joint = _joint(self._claims[link.from_pair], self._claims[link.to_pair])
+        joint = max(meeting(self._claims[link.from_pair], self._claims[link.to_pair]), key=lambda frame: frame.specific)
         left, right = before.nodes[:-1], after.nodes[1:]
         couples = [(a, b) for a in (*left, joint) for b in right] + [(a, joint) for a in left]
         if any(a.label == b.label if self._paper else repeats(a, b) for a, b in couples):
@@ -139,17 +139,6 @@ def _steps(claims: Sequence[Claim], paper: bool) -> Iterator[tuple[str, Path]]:
             trust = 1.0 if paper else claim.pair.confidence * MODALITY[claim.pair.modality]
             trust *= min(1, edge.support / (edge.against or 1)) ** 0.5
             yield claim.id, Path((claim.id,), (edge.cause, edge.effect), trust, (log2(edge.support),))
-
-
-def _joint(source: Claim, target: Claim) -> Frame:
-    """The event at a link: of the effect's and the cause's, the one that they agree on most."""
-
-    def agreement(couple: tuple[Frame, Frame]) -> float:
-        ours, theirs = (set(frame.label) for frame in couple)
-        return len(ours & theirs) / len(ours | theirs)
-
-    couple = max(((a, b) for a in source.effect.frames[::-1] for b in target.cause.frames[::-1]), key=agreement)
-    return max(couple, key=lambda frame: frame.specific)
 
 
 def _best(paths: Iterable[Path], width: int) -> list[Path]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
+from itertools import product
 from operator import attrgetter
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from msgspec import Struct
 from causal_etl.linking.jaccard import jaccard, jaccard_prime
 from causal_etl.linking.labels import Frame
 from causal_etl.linking.reading import Reading
-from causal_etl.records import Basis, Link, Pair
+from causal_etl.records import Basis, Event, Link, Pair
 
 SpanTopic = tuple[int, float] | None
 """A span's leading topic and its probability."""
@@ -86,4 +87,15 @@ def shared_topic(source: Claim, target: Claim, topics: Topics, at_least: float =
 def make_link(source: Claim, target: Claim, topics: Topics, basis: Basis, score: float) -> Link:
     effect, cause = frozenset(source.effect.terms), frozenset(target.cause.terms)
     measures = jaccard(effect, cause), jaccard_prime(effect, cause), shared_topic(source, target, topics)
-    return Link(source.id, target.id, max(source.day, target.day), *measures, basis, score)
+    ours, theirs = (Event(frame.label).id for frame in meeting(source, target))
+    return Link(source.id, target.id, max(source.day, target.day), *measures, basis, score, ours, theirs)
+
+
+def meeting(source: Claim, target: Claim) -> tuple[Frame, Frame]:
+    """Where a link joins two spans: the event of the effect and the event of the cause that agree most."""
+
+    def agreement(couple: tuple[Frame, Frame]) -> float:
+        ours, theirs = (set(frame.label) for frame in couple)
+        return len(ours & theirs) / len(ours | theirs)
+
+    return max(product(source.effect.frames[::-1], target.cause.frames[::-1]), key=agreement)

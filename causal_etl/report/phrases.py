@@ -1,6 +1,10 @@
 """A second reading of a phrase that names no event as it stands."""
 
 import threading
+from collections.abc import Callable
+from typing import TypeVar
+
+T = TypeVar("T")
 
 _reading = threading.Lock()  # the server's threads share one MeCab tagger
 
@@ -12,3 +16,8 @@ def as_label(phrase: str) -> str | None:
     with _reading:
         events = read_span(phrase).events
     return events[0].label if len(events) == 1 else None
+
+
+def either_reading(ask: Callable[..., list[T]], *phrases: str) -> list[T]:
+    """The answers for the phrases as they stand, or failing that for their labels."""
+    return ask(*phrases) or ask(*(as_label(phrase) or phrase for phrase in phrases))

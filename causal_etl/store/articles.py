@@ -99,7 +99,9 @@ def forget(db: Database, ids: Sequence[str], sources: Sequence[str]) -> int:
             {"ids": list(ids), "sources": list(sources)},
         )
         barred = {("source", source) for source in sources} | {(kind, id_) for id_ in ids for kind in ("id", "url")}
-        barred |= {(kind, row[kind]) for row in removed for kind in ("id", "url")}
+        barred |= {("url", row["url"]) for row in removed}
+        # A forgotten source's ids are free for another source to use.
+        barred |= {("id", row["id"]) for row in removed if row["url"] in ids}
         barred -= set(db.table("SELECT kind, value FROM forgotten")[1])
         db.copy("forgotten", [{"kind": kind, "value": value} for kind, value in barred if value])
     return len(removed)

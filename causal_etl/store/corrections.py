@@ -16,6 +16,11 @@ def add_alias(db: Database, alias: str, canonical: str) -> None:
             {"a": alias, "c": canonical},
         )
         db.execute("INSERT INTO aliases VALUES (%s, %s)", [alias, canonical])
+        leads_to = dict(db.table("SELECT alias, canonical FROM aliases")[1])
+        name = canonical
+        for _ in leads_to:
+            if (name := leads_to.get(name, name)) == alias:
+                raise CausalEtlError(f'"{canonical}" already leads to "{alias}" by other aliases. Remove one of them.')
 
 
 def remove_alias(db: Database, alias: str) -> None:

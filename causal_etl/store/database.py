@@ -66,7 +66,10 @@ class Database:
             opened.execute(query, storable(parameters))
             if opened.description is None:
                 return [], []
-            return [column.name for column in opened.description], opened.fetchall()
+            try:
+                return [column.name for column in opened.description], opened.fetchall()
+            except ValueError as error:
+                raise DatabaseError(f"Python cannot hold a value in the result: {error}. Cast it to text.") from error
 
     def rows(self, query: str, parameters: Parameters = None) -> list[Row]:
         columns, rows = self.table(query, parameters)
@@ -102,10 +105,14 @@ class Database:
             finally:
                 self._copying = False
 
+    @property
+    def in_transaction(self) -> bool:
+        return self.raw.get_transaction_status() == TRANSACTION_STATUS_INTRANS
+
     @contextmanager
     def transaction(self, mode: str = "") -> Iterator[None]:
         """All or nothing. `mode` is what may follow BEGIN, such as READ ONLY. An inner one joins the outer."""
-        if self.raw.get_transaction_status() == TRANSACTION_STATUS_INTRANS:
+        if self.in_transaction:
             yield
             return
         self.execute(f"BEGIN {mode}")

@@ -38,10 +38,10 @@ def _listed(db: Database, parameters: Row) -> list[Row]:
                 WHERE (%(sources)s::text[] IS NULL OR source = ANY(%(sources)s::text[]))
                   AND (%(meta)s::jsonb IS NULL OR meta @> %(meta)s::jsonb)))
           AND (%(phrase)s IS NULL OR id IN (
-                SELECT story_id FROM story_articles WHERE strpos(fold(subject), fold(%(phrase)s)) > 0
+                SELECT story_id FROM story_articles WHERE fold(subject) LIKE ANY (SELECT wordings(%(phrase)s))
                 UNION ALL
                 SELECT story_id FROM story_evidence
-                WHERE strpos(fold(label || ' ' || span_text), fold(%(phrase)s)) > 0))
+                WHERE fold(label || ' ' || span_text) LIKE ANY (SELECT wordings(%(phrase)s))))
         ORDER BY reports DESC, subject IS NULL, causes DESC, day DESC, id LIMIT %(limit)s
         """,
         parameters,

@@ -131,6 +131,8 @@ CREATE TABLE links (
     topic_id      integer,
     basis         text NOT NULL CHECK (basis IN ('words', 'topic')),
     score         double precision NOT NULL,
+    from_event    text COLLATE "C" NOT NULL,
+    to_event      text COLLATE "C" NOT NULL,
     PRIMARY KEY (from_pair, to_pair)
 );
 CREATE INDEX ON links (to_pair);
@@ -185,6 +187,7 @@ CREATE TYPE walked AS (
     first_day date,
     last_day  date,
     kinds     text[],
+    pooled    integer,
     path      text[],
     weakest   integer,
     pair_ids  text[],

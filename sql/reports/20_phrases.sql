@@ -1,13 +1,16 @@
 -- From a phrase to the events that it names.
 
 -- Replace each variant by its form, in one pass, longest first. `spellings` maps folded variants to forms.
-CREATE OR REPLACE FUNCTION respell(value text, spellings jsonb) RETURNS text LANGUAGE plpgsql IMMUTABLE STRICT AS $$
+-- With `whole`, a variant inside a compound is left alone: 震災 in 阪神大震災.
+CREATE OR REPLACE FUNCTION respell(value text, spellings jsonb, whole boolean DEFAULT true) RETURNS text
+LANGUAGE plpgsql IMMUTABLE STRICT AS $$
 DECLARE
     folded   text := lower(value COLLATE "C");
     variants text[];
     variant  text;
     result   text := '';
     at       integer := 1;
+    letter   text := '[0-9a-z々ァ-ヺー一-鿿]';
 BEGIN
     IF spellings = '{}' THEN RETURN value; END IF;
     variants := ARRAY(
@@ -16,7 +19,12 @@ BEGIN
     );
     IF variants = '{}' THEN RETURN value; END IF;
     WHILE at <= length(value) LOOP
-        variant := (SELECT key FROM unnest(variants) AS key WHERE substr(folded, at, length(key)) = key LIMIT 1);
+        variant := (
+            SELECT key FROM unnest(variants) AS key
+            WHERE substr(folded, at, length(key)) = key
+              AND NOT (whole AND substr(folded, at - 1, 1) || substr(folded, at + length(key), 1) ~ letter)
+            LIMIT 1
+        );
         result := result || coalesce(spellings ->> variant, substr(value, at, 1));
         at := at + coalesce(length(variant), 1);
     END LOOP;
@@ -29,7 +37,7 @@ RETURN respell(normalize(value, NFKC), (
     SELECT coalesce(jsonb_object_agg(variant, canonical ORDER BY own), '{}')
     FROM builtin_aliases, LATERAL (VALUES (lower(canonical COLLATE "C"), false), (alias, true)) AS each (variant, own)
     WHERE strpos((SELECT fold(value)), variant) > 0
-));
+), whole => false);
 
 -- The analyst's aliases, ready for `respell`. An alias of an alias leads to the last one.
 CREATE OR REPLACE FUNCTION own_spellings() RETURNS jsonb STABLE
@@ -63,6 +71,16 @@ EXECUTE FUNCTION rename_events();
 -- A LIKE pattern for texts that contain this one, in which % and _ are plain characters.
 CREATE OR REPLACE FUNCTION containing(value text) RETURNS text IMMUTABLE
 RETURN '%' || regexp_replace(value, '([\\%_])', '\\\1', 'g') || '%';
+
+-- LIKE patterns for a phrase in text as it was written: the phrase, and each other name that aliases give it.
+CREATE OR REPLACE FUNCTION wordings(phrase text) RETURNS SETOF text STABLE
+BEGIN ATOMIC
+    WITH named AS (SELECT fold(respell(label_spelling(phrase), own_spellings())) AS name)
+    SELECT containing(fold(phrase))
+    UNION SELECT containing(name) FROM named
+    UNION SELECT containing(key) FROM named, jsonb_each_text(own_spellings()) WHERE fold(value) = name
+    UNION SELECT containing(alias) FROM named, builtin_aliases WHERE fold(canonical) = name;
+END;
 
 -- The words of a phrase: 列車が運休した is 列車 and 運休.
 CREATE OR REPLACE FUNCTION phrase_words(phrase text) RETURNS text[] IMMUTABLE

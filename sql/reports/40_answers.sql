@@ -33,7 +33,7 @@ BEGIN
     END IF;
     IF goal IS NOT NULL AND goals = '{}' THEN RETURN; END IF;
 
-    -- 売上の増加 and 売上の減少 start apart, so that no answer mixes their causes.
+    -- 売上の増加 and 売上の減少 start apart, so that no answer mixes their causes. A path starts from one event.
     frontier := ARRAY(
         SELECT jsonb_populate_record(NULL::walked, jsonb_build_object('members', jsonb_agg(event)))
         FROM events_named(phrase) GROUP BY reversed ORDER BY reversed
@@ -62,36 +62,45 @@ BEGIN
             SELECT ordinality, step.*
             FROM parents, unnest(pair_ids) AS here,
             LATERAL (
-                SELECT CASE WHEN forward THEN to_pair ELSE from_pair END AS there FROM sound_links
-                WHERE CASE WHEN forward THEN from_pair ELSE to_pair END = here OFFSET 0
+                SELECT CASE WHEN forward THEN to_pair ELSE from_pair END AS there,
+                       CASE WHEN forward THEN to_event ELSE from_event END AS joined
+                FROM sound_links
+                WHERE CASE WHEN forward THEN from_pair ELSE to_pair END = here
+                  AND CASE WHEN forward THEN from_event ELSE to_event END = ANY (members)
+                OFFSET 0
             ) AS link,
-            LATERAL (SELECT * FROM steps WHERE pair_id = there OFFSET 0) AS step
+            LATERAL (SELECT * FROM steps WHERE pair_id = there AND near = joined OFFSET 0) AS step
         ), noded AS (
-            SELECT reached.*, coalesce(renamed.node, far) AS node
+            SELECT reached.*, coalesce(renamed.node, far) AS node,
+                   CASE WHEN goal IS NOT NULL AND level = 1 THEN near ELSE '' END AS origin
             FROM reached LEFT JOIN renamed_events AS renamed ON renamed.id = far
             WHERE (level = 1 OR far <> ALL (named) OR far = ANY (goals))
               AND coalesce(renamed.node, far) <> ALL (seen)
         ), shortlist AS (
             -- Counting rows is cheap and close to support, which is then worked out for these alone.
-            SELECT parent, node, 2 * bool_or(far = ANY (goals))::integer + bool_or(far = ANY (nearly))::integer AS promise
+            SELECT parent, origin, node,
+                   2 * bool_or(far = ANY (goals))::integer + bool_or(far = ANY (nearly))::integer AS promise
             FROM noded
-            GROUP BY parent, node
+            GROUP BY parent, origin, node
             ORDER BY promise DESC, bool_or(far_specific) DESC, least(count(*), (frontier[parent]).weakest) DESC,
-                     count(*) DESC, max(confidence) DESC, node, parent
+                     count(*) DESC, max(confidence) DESC, node, parent, origin
             LIMIT 4 * breadth
         ), kept AS (
-            SELECT *, sentence_key = min(sentence_key) OVER (PARTITION BY parent, node, article_id) AS counts
-            FROM noded JOIN shortlist USING (parent, node)
+            SELECT *, sentence_key = min(sentence_key) OVER article AS counts,
+                   bool_or(modality = 'fact') OVER article AS fact
+            FROM noded JOIN shortlist USING (parent, origin, node)
+            WINDOW article AS (PARTITION BY parent, origin, node, article_id)
         ), answers AS (
             SELECT parent, node, promise, min(far) AS far, mode() WITHIN GROUP (ORDER BY near) AS near,
+                   CASE WHEN level = 1 THEN count(DISTINCT near) ELSE 1 END::integer AS pooled,
                    count(DISTINCT sentence_key) FILTER (WHERE counts)::integer AS support,
-                   count(DISTINCT sentence_key) FILTER (WHERE counts AND modality = 'fact')::integer AS facts,
+                   count(DISTINCT sentence_key) FILTER (WHERE counts AND fact)::integer AS facts,
                    count(DISTINCT source)::integer AS outlets, min(day) AS first_day, max(day) AS last_day,
                    array_agg(DISTINCT kind) AS kinds, array_agg(DISTINCT pair_id) AS pair_ids,
                    bool_or(far_specific) AS specific, max(confidence) AS confidence,
                    range_agg(daterange(day - max_gap, day + max_gap, '[]')) FILTER (WHERE far_specific) AS reach
             FROM kept
-            GROUP BY parent, node, promise
+            GROUP BY parent, origin, node, promise
         ), ranked AS (
             SELECT answers.*, far_event.name AS label, least(answers.support, parents.weakest) AS weakest,
                    coalesce(parents.path, ARRAY[near_event.name]) AS path,
@@ -107,12 +116,12 @@ BEGIN
         SELECT ARRAY(
             SELECT ROW(
                 node, label, level, support, facts, support - facts, outlets, first_day, last_day, kinds,
-                path || label, weakest, pair_ids, promise >= 2, nodes || node,
+                pooled, path || label, weakest, pair_ids, promise >= 2, nodes || node,
                 node || ARRAY(SELECT id FROM renamed_events AS renamed WHERE renamed.node = ranked.node), reach
             )::walked
             FROM ranked
             WHERE node <> ALL (nodes) AND (version = 1 OR level = 1 OR goal IS NOT NULL)
-            ORDER BY promise DESC, specific DESC, weakest DESC, support DESC, facts DESC, confidence DESC, node, parent
+            ORDER BY promise DESC, specific DESC, weakest DESC, support DESC, facts DESC, confidence DESC, node, parent, near
             LIMIT breadth
         ) INTO frontier;
 
@@ -148,11 +157,13 @@ CREATE OR REPLACE FUNCTION causes_of(
     min_confidence double precision DEFAULT NULL, breadth integer DEFAULT 20, max_gap integer DEFAULT 30
 ) RETURNS TABLE (
     event text, label text, depth integer, support integer, facts integer, forecasts integer, outlets integer,
-    first_day date, last_day date, kinds text[], via text, path text[], pair_ids text[]
+    first_day date, last_day date, kinds text[], via text, pooled integer, path text[], pair_ids text[]
 ) STABLE
 BEGIN ATOMIC
-    SELECT event, label, w.depth, support, facts, forecasts, outlets, first_day, last_day, w.kinds, path[w.depth], path, pair_ids
-    FROM walk(phrase, NULL, false, coalesce(depth, 1), from_day, to_day, modalities, kinds, sources, meta, min_confidence, breadth, max_gap) AS w;
+    SELECT event, label, w.depth, support, facts, forecasts, outlets, first_day, last_day, w.kinds, path[w.depth],
+           pooled, path, pair_ids
+    FROM walk(phrase, NULL, false, coalesce(depth, 1), from_day, to_day, modalities, kinds, sources, meta,
+              min_confidence, breadth, max_gap) AS w;
 END;
 
 CREATE OR REPLACE FUNCTION effects_of(
@@ -161,11 +172,13 @@ CREATE OR REPLACE FUNCTION effects_of(
     min_confidence double precision DEFAULT NULL, breadth integer DEFAULT 20, max_gap integer DEFAULT 30
 ) RETURNS TABLE (
     event text, label text, depth integer, support integer, facts integer, forecasts integer, outlets integer,
-    first_day date, last_day date, kinds text[], via text, path text[], pair_ids text[]
+    first_day date, last_day date, kinds text[], via text, pooled integer, path text[], pair_ids text[]
 ) STABLE
 BEGIN ATOMIC
-    SELECT event, label, w.depth, support, facts, forecasts, outlets, first_day, last_day, w.kinds, path[w.depth], path, pair_ids
-    FROM walk(phrase, NULL, true, coalesce(depth, 1), from_day, to_day, modalities, kinds, sources, meta, min_confidence, breadth, max_gap) AS w;
+    SELECT event, label, w.depth, support, facts, forecasts, outlets, first_day, last_day, w.kinds, path[w.depth],
+           pooled, path, pair_ids
+    FROM walk(phrase, NULL, true, coalesce(depth, 1), from_day, to_day, modalities, kinds, sources, meta,
+              min_confidence, breadth, max_gap) AS w;
 END;
 
 -- A path's support is that of its weakest step.
@@ -176,7 +189,8 @@ CREATE OR REPLACE FUNCTION paths_between(
 ) RETURNS TABLE (text text, length integer, support integer, path text[], events text[]) STABLE
 BEGIN ATOMIC
     SELECT array_to_string(path, ' → '), w.depth, weakest, path, nodes
-    FROM walk(cause, coalesce(effect, ''), true, coalesce(depth, 4), from_day, to_day, modalities, kinds, sources, meta, min_confidence, breadth, max_gap) AS w
+    FROM walk(cause, coalesce(effect, ''), true, coalesce(depth, 4), from_day, to_day, modalities, kinds, sources,
+              meta, min_confidence, breadth, max_gap) AS w
     WHERE arrived
     ORDER BY weakest DESC, w.depth, path;
 END;

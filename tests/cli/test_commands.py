@@ -69,6 +69,7 @@ def test_a_dry_run_lists_the_days_and_changes_nothing(cli, db):
         ["run", "--from", "2011-03-13", "--to", "2011-03-11"],
         ["run", "--to", "11/3"],
         ["forget"],
+        ["forget", "--source", ""],
         ["why"],
         ["why", "雨", "--meta", "[]"],
         ["alias", "甲"],
@@ -91,6 +92,8 @@ def test_why_effects_and_paths(loaded):
     assert {row["depth"] for row in ask(loaded, "effects", "津波", "--depth", "2")} == {1, 2}
     assert ask(loaded, "effects", "津波", "--from", "2012-01-01") == []
     assert ask(loaded, "why", "ガソリンが足りなくなった") != []
+    assert ask(loaded, "stories", "原子力発電所") == ask(loaded, "stories", "原発") != []
+    assert ask(loaded, "paths", "電源を失った", "避難") != []
     assert ask(loaded, "paths", "地震", "避難")[0]["text"].count("→") >= 1
 
 
@@ -108,6 +111,17 @@ def test_status_and_topics(loaded):
         ("2011-03-11", "done")
     ]
     assert {row["day"] for row in ask(loaded, "topics", "--from", "2011-03-13")} == {"2011-03-13"}
+
+
+@pytest.mark.parametrize("query", ["BEGIN; INSERT INTO aliases VALUES ('甲', '乙')", "SELECT '10000-01-01'::date"])
+def test_a_query_that_cannot_be_honoured_fails_in_one_line(loaded, query):
+    done = run_cli(loaded, "sql", query)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+
+
+def test_piped_output_is_utf8_whatever_the_locale(loaded, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp932")
+    assert ask(loaded, "sql", "SELECT '雨😀' AS a, 'NaN'::numeric AS b") == [{"a": "雨😀", "b": None}]
 
 
 def test_sql_formats(loaded):

@@ -17,6 +17,7 @@ class News:
     def __init__(self, db):
         self.db = db
         self.pairs = {}
+        self.edges = {}
 
     def state(self, name, marked, cause, effect, day="2011-03-11", fields=None, **columns):
         """One article with one pair. In `marked`, braces go round the cause, the cue and the effect."""
@@ -35,12 +36,14 @@ class News:
             span = {"text": text, "field": "body", "start": start, "end": start + len(text), "negated": False}
             pair |= {f"{role}_{column}": value for column, value in span.items()}
             edge |= {f"{role}_event": Event(label).id, f"{role}_specific": True}
+        self.edges[name] = edge
         self.db.copy("pairs", [pair | shared])
         self.db.copy("pair_edges", [edge | shared])
         days.update_events(self.db, [Event(label, reversed=label.endswith("解消")) for label in (cause, effect)], [])
 
     def link(self, first, second, basis="words", topic=None, score=0.9):
         ends = {"from_pair": self.pairs[first], "to_pair": self.pairs[second], "day": "2011-03-12"}
+        ends |= {"from_event": self.edges[first]["effect_event"], "to_event": self.edges[second]["cause_event"]}
         figures = {"jaccard": 0.5, "jaccard_prime": 1, "topic_id": topic, "basis": basis, "score": score}
         self.db.copy("links", [ends | figures])
 

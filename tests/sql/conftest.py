@@ -45,7 +45,10 @@ class Graph:
         return row["pair_id"]
 
     def link(self, first, second):
-        self.db.execute("INSERT INTO links VALUES (%s, %s, '2011-03-11', 0.5, 1, NULL, 'words', 0.9)", [first, second])
+        """Joins the first event of the one's effect to the first of the other's cause."""
+        event = "(SELECT {}_event FROM pair_edges WHERE pair_id = %s ORDER BY ctid LIMIT 1)".format
+        values = f"%s, %s, '2011-03-11', 0.5, 1, NULL, 'words', 0.9, {event('effect')}, {event('cause')}"
+        self.db.execute(f"INSERT INTO links VALUES ({values})", [first, second] * 2)
 
     def chain(self, id, pairs, text, score, day="2011-03-11"):
         self.db.execute(

@@ -1,5 +1,6 @@
 import pytest
 
+from causal_etl.errors import CausalEtlError
 from causal_etl.records import Event
 from causal_etl.store import DatabaseError, corrections
 
@@ -45,6 +46,45 @@ def test_nothing_is_built_on_a_stray_sentence_beside_a_well_supported_answer(gra
     assert ("円高", 2) in graph.ask("causes_of('停電', 2)")
     graph.edge("地震", "停電")
     assert graph.ask("causes_of('停電', 2)") == [("地震", 1), ("不況", 1)]
+
+
+def test_a_link_joins_only_the_events_that_it_matched(graph):
+    first, second = graph.edge("地震", "停電"), graph.edge("大規模停電", "断水")
+    graph.edge("地震", "渋滞", pair_id=first)
+    graph.edge("濁り", "断水", pair_id=second)
+    graph.link(first, second)
+    assert graph.ask("paths_between('地震', '断水')", "text") == [("地震 → 停電 → 断水",)]
+    assert graph.ask("causes_of('断水', 2) WHERE depth = 2", "label, via") == [("地震", "大規模停電")]
+
+
+def test_a_path_starts_from_the_event_that_led_there(graph):
+    graph.edge("福岡の地震", "停電", "2005-03-20", times=2)
+    graph.edge("東北の地震", "停電")
+    graph.edge("停電", "断水")
+    assert graph.ask("paths_between('地震', '断水')", "text") == [("東北の地震 → 停電 → 断水",)]
+    assert graph.ask("effects_of('地震')", "via, pooled, support") == [("福岡の地震", 2, 3)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_an_article_that_hedges_and_then_confirms_counts_as_fact(graph, order):
+    for modality in ["hedged", "fact"][::order]:
+        graph.edge("放火", "火災", article_id="one", modality=modality)
+    assert graph.ask("causes_of('火災')", "facts, forecasts") == graph.ask("edges", "facts, forecasts") == [(1, 0)]
+
+
+def test_an_alias_leaves_a_longer_name_alone(graph):
+    for cause in "阪神大震災", "震災の被害", "震災遺構":
+        graph.edge(cause, "倒壊")
+    corrections.add_alias(graph.db, "震災", "東日本大震災")
+    assert set(graph.ask("causes_of('倒壊')", "label")) == {("阪神大震災",), ("東日本大震災の被害",), ("震災遺構",)}
+
+
+def test_aliases_may_not_go_round(graph):
+    corrections.add_alias(graph.db, "甲", "乙")
+    corrections.add_alias(graph.db, "乙", "丙")
+    with pytest.raises(CausalEtlError, match="already leads"):
+        corrections.add_alias(graph.db, "丙", "甲")
+    assert len(corrections.aliases(graph.db)) == 2
 
 
 def test_cycles_end(graph):

@@ -5,6 +5,7 @@ import pytest
 
 from causal_etl.pipeline.ingest import ingest
 from causal_etl.records import Article, Place, Refusal
+from causal_etl.store.articles import forget
 from tests.conftest import article
 
 SNOW = article("a", "大雪のため列車が運休した。", source="架空新聞", url="https://example.com/a")
@@ -52,6 +53,12 @@ def test_a_mended_file_leaves_the_list_of_refusals(db):
     ingest(db, broken)
     ingest(db, [replace(SNOW, place=Place("a.jsonl", 1))])
     assert db.column("SELECT file FROM refused") == ["b.jsonl"]
+
+
+def test_a_forgotten_sources_ids_are_free_for_another(db):
+    ingest(db, [SNOW])
+    assert forget(db, [], [SNOW.source]) == 1
+    assert ingest(db, [SNOW, replace(SNOW, source="見本日報", url=None)]) == {"forgotten": 1, "added": 1}
 
 
 def test_a_day_is_tokyos(db):
