@@ -57,23 +57,19 @@ def depth_option(default: int) -> Any:
     )
 
 
+def walk_options(command: Command) -> Command:
+    return click.argument("phrase")(depth_option(1)(filter_options(limit_option(10)(format_option(command)))))
+
+
 @app.command()
-@click.argument("phrase")
-@depth_option(1)
-@filter_options
-@limit_option(10)
-@format_option
+@walk_options
 def why(**options: Any) -> None:
     """What caused PHRASE, best supported first."""
     _answer("causes_of", "cause", **options)
 
 
 @app.command()
-@click.argument("phrase")
-@depth_option(1)
-@filter_options
-@limit_option(10)
-@format_option
+@walk_options
 def effects(**options: Any) -> None:
     """What followed from PHRASE, best supported first."""
     _answer("effects_of", "effect", **options)
