@@ -1,14 +1,15 @@
-"""Backups by the embedded server's own pg_dump, since an older one refuses a newer server."""
+"""Backups, by pg_dump and pg_restore."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from causal_etl.settings import Settings
-from causal_etl.store.connection import parse_url, reach, without_password
+from causal_etl.store.connection import parse_url, reach, server_version, without_password
 from causal_etl.store.database import Database, DatabaseError
-from causal_etl.store.launcher import program
+from causal_etl.store.launcher import VERSION, program
 
 
 def dump(db: Database, file: Path) -> None:
@@ -33,10 +34,19 @@ def restore(settings: Settings, file: Path) -> None:
         _run("pg_restore", url, "--single-transaction", "--no-owner", "--no-privileges", str(file.resolve()))
 
 
+def _program(name: str, url: str) -> str:
+    """Ours for the embedded server, else the user's: another release can write a dump that will not restore."""
+    if server_version(url) == VERSION:
+        return str(program(name))
+    if found := shutil.which(name):
+        return found
+    raise DatabaseError(f"{name} is not on the path. Install the client programs of your Postgres server's release.")
+
+
 def _run(name: str, url: str, *arguments: str) -> None:
     # Any local user can read a command line, so the password goes in the environment.
     secret = {"PGPASSWORD": password} if (password := parse_url(url).get("password")) else {}
-    command = [str(program(name)), "--no-password", f"--dbname={without_password(url)}", *arguments]
+    command = [_program(name, url), "--no-password", f"--dbname={without_password(url)}", *arguments]
     done = subprocess.run(command, env=os.environ | secret, capture_output=True, text=True, errors="replace")
     if done.returncode:
         raise DatabaseError(done.stderr.strip().partition("\n")[0])

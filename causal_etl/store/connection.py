@@ -35,6 +35,11 @@ def reach(settings: Settings) -> AbstractContextManager[str]:
     return nullcontext(url) if url else Server(settings.home, settings.schema).in_use()
 
 
+def server_version(url: str) -> int:
+    with closing(_open(url)) as raw:
+        return raw.server_version
+
+
 def without_password(url: str) -> str:
     parts = {name: value for name, value in parse_url(url).items() if "password" not in name}
     return "postgresql://?" + urlencode(parts, quote_via=quote)

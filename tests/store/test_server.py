@@ -9,6 +9,7 @@ import pytest
 from causal_etl.errors import CausalEtlError
 from causal_etl.settings import Settings
 from causal_etl.store import connect
+from causal_etl.store.launcher import VERSION
 from tests.conftest import SAMPLE, run_cli
 
 
@@ -35,6 +36,7 @@ def test_it_starts_privately_from_an_awkward_path_and_stops_with_its_last_user(e
         with connect(embedded) as second:
             second.execute("INSERT INTO aliases VALUES ('甲', '乙')")
         assert first.value("SHOW listen_addresses") == ""
+        assert first.raw.server_version == VERSION
         sockets = Path(first.value("SHOW unix_socket_directories"))
         assert stat.S_IMODE(sockets.stat().st_mode) == 0o700
         assert sockets.parent.stat().st_uid == os.geteuid()
