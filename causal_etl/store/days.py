@@ -118,5 +118,6 @@ def refresh_statistics(db: Database, new_pairs: int) -> None:
     if new_pairs > max(1000, 0.2 * db.value("SELECT reltuples FROM pg_class WHERE oid = 'pairs'::regclass")):
         db.execute(
             "ANALYZE (SKIP_LOCKED) articles (day, id), pairs (day, id, article_id), pair_edges, events, links, "
-            "chains (day, score, length), chain_steps (day, pair_id, chain_id)"
+            "chains (day, score, length), chain_steps (day, pair_id, chain_id), stories, story_articles, "
+            "story_statements (story_id, day)"
         )

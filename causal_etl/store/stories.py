@@ -42,7 +42,7 @@ def _listed(db: Database, parameters: Row) -> list[Row]:
                 UNION ALL
                 SELECT story_id FROM story_evidence
                 WHERE fold(label || ' ' || span_text) LIKE ANY (SELECT wordings(%(phrase)s))))
-        ORDER BY reports DESC, subject IS NULL, causes DESC, day DESC, id LIMIT %(limit)s
+        ORDER BY reports DESC, untitled, causes DESC, day DESC, id LIMIT %(limit)s
         """,
         parameters,
     )

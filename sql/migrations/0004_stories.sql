@@ -10,10 +10,11 @@ CREATE TABLE stories (
     articles    integer NOT NULL,
     reports     integer NOT NULL,
     causes      integer NOT NULL,
-    effects     integer NOT NULL
+    effects     integer NOT NULL,
+    untitled    boolean NOT NULL GENERATED ALWAYS AS (subject IS NULL) STORED  -- a column, so that listings use the index
 );
 CREATE INDEX ON stories (day);
-CREATE INDEX ON stories (reports DESC, (subject IS NULL), causes DESC, day DESC, id);
+CREATE INDEX ON stories (reports DESC, untitled, causes DESC, day DESC, id);
 
 -- `report` is the id of the article's first copy, which is its own id for an original.
 CREATE TABLE story_articles (

@@ -11,7 +11,7 @@ BEGIN ATOMIC
         WHERE own.story_id = story.id AND other.day > story.day AND (to_day IS NULL OR other.day <= to_day)
         GROUP BY other.story_id HAVING count(*) = story.articles
       )
-    ORDER BY reports DESC, subject IS NULL, causes DESC, day DESC, id;
+    ORDER BY reports DESC, untitled, causes DESC, day DESC, id;
 END;
 
 -- The sentences behind each cause and effect, without the pairs that the analyst has marked as wrong.
