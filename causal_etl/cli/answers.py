@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _ANSWER_COLUMNS = (
     "event label depth support facts forecasts outlets first_day last_day kinds via pooled path example pair_ids"
 ).split()
+CHAINS_SHOWN = 20
 _CHAIN_COLUMNS = ["id", "day", "length", "score", "text"]
 _EXAMPLE_CHARACTERS = 44
 
@@ -134,7 +135,7 @@ def paths(cause: str, effect: str, depth: int, limit: int, form: str, **filters:
 @click.argument("phrase", required=False)
 @day_range
 @click.option("--evidence", is_flag=True, help="Give each step's sentence, article and URL.")
-@limit_option(20)
+@limit_option(CHAINS_SHOWN)
 @format_option
 def chains(
     phrase: str | None, from_day: date | None, to_day: date | None, evidence: bool, limit: int, form: str

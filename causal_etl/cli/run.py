@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from causal_etl.cli.answers import print_chains
+from causal_etl.cli.answers import CHAINS_SHOWN, print_chains
 from causal_etl.cli.common import app, column_option, day_range, extractor_options, open_database, say
 from causal_etl.cli.crawl import crawl_feeds
 from causal_etl.cli.output import progress_bars, show_table
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from causal_etl.store import Database
 
 _REFUSALS_SHOWN = 20
-_CHAINS_SHOWN = 10
 
 
 @app.command()
@@ -57,7 +56,7 @@ def run(
             window_start = from_day and from_day - min(timedelta(db.settings.window_days - 1), from_day - date.min)
             whole = _ingest(db, files, columns) if files else crawl_feeds(db, None, window_start, to_day)
             _run_days(db, from_day, to_day, rebuild)
-            print_chains(db, from_day, to_day, _CHAINS_SHOWN)
+            print_chains(db, from_day, to_day, CHAINS_SHOWN)
     sys.exit(not whole)
 
 
@@ -102,7 +101,7 @@ def demo() -> None:
     with connect(Settings(home=str(home))) as db:
         _ingest(db, [str(bundled("examples") / "sample.jsonl")], {})
         _run_days(db, date.min, date.max, rebuild=False)
-        print_chains(db, None, None, _CHAINS_SHOWN)
+        print_chains(db, None, None, CHAINS_SHOWN)
         write_report(db, home / "report.html")
     say(f"See them in a browser: {home / 'report.html'}")
     say(f"Ask it more: CAUSAL_ETL_HOME={quote(str(home))} causal-etl why 避難 --depth 3")

@@ -41,6 +41,7 @@ def test_demo_prints_long_chains_from_a_database_of_its_own(tmp_path):
     assert done.returncode == 0
     assert "written sample" in done.stderr
     assert sum(line.count("→") >= 3 for line in done.stdout.splitlines()) >= 3
+    assert "地震 → 津波 → 電源の喪失 → 冷却機能の停止 → 避難" in done.stdout
 
 
 def test_a_second_run_does_no_work(loaded):
