@@ -45,7 +45,7 @@ def read_labelled(articles: Iterable[Article], path: str) -> Iterator[tuple[Arti
     rows: dict[str, tuple[Place, Labelled]] = {}
     for place, line in _lines(path):
         try:
-            row = msgspec.json.decode(line, type=Labelled)
+            row = msgspec.json.decode(line, type=Labelled, strict=False)
         except (ValueError, RecursionError) as error:
             yield Refusal(place, f"not a line of labels: {error}. docs/extraction.md shows the format.")
             continue
