@@ -13,11 +13,18 @@ Modality = Literal["fact", "hedged", "hypothetical", "denied"]
 Direction = Literal["up", "down"]
 Method = Literal["learned", "markers", "headline"]
 Basis = Literal["words", "topic"]
+SpanTopic = tuple[int, float] | None
+"""A span's likeliest topic and its probability; None when the model knows none of its words."""
 
 
 def digest(*parts: object) -> str:
     """Sixteen hex digits that depend on the parts alone. Every id is one, so reruns give the same ids."""
     return blake2b(ascii(parts).encode(), digest_size=8).hexdigest()
+
+
+def day_id(day: date, *parts: object) -> str:
+    """The id of a pair, chain or story. The day comes first, so that a day's rows lie together in an index."""
+    return f"{day:%Y%m%d}-{digest(*parts)}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -41,11 +41,6 @@ def extract_pairs(body: str, title: str = "") -> list[Pair]:
     return get_extractor().extract([get_tokenizer().document(Article("", body, title))])[0]
 
 
-def title_pairs(documents: Sequence[Document], model: str | None = None) -> list[list[Pair]]:
-    """The pairs inside each title, without the cost of reading the bodies."""
-    return get_extractor("learned", model).extract([Document(each.article, each.title, []) for each in documents])
-
-
 def _stamp(path: Path) -> tuple[int, int]:
     """A key for the caches, so that a long-lived process notices a model that was trained again."""
     if not path.is_file():

@@ -1,7 +1,7 @@
 """Events, same-event matching, links and chains."""
 
 from causal_etl.linking.chains import find_chains
-from causal_etl.linking.claims import Claim, SpanTopic
+from causal_etl.linking.claims import Claim
 from causal_etl.linking.jaccard import jaccard, jaccard_prime
 from causal_etl.linking.lexicon import aliases, fingerprint
 from causal_etl.linking.links import find_links
@@ -11,7 +11,6 @@ from causal_etl.linking.reading import Reading, read_span
 __all__ = [
     "Claim",
     "Reading",
-    "SpanTopic",
     "aliases",
     "find_chains",
     "find_links",

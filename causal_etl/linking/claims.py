@@ -12,10 +12,8 @@ from msgspec import Struct
 from causal_etl.linking.jaccard import jaccard, jaccard_prime
 from causal_etl.linking.labels import Frame
 from causal_etl.linking.reading import Reading
-from causal_etl.records import Basis, Event, Link, Pair
+from causal_etl.records import Basis, Event, Link, Pair, SpanTopic
 
-SpanTopic = tuple[int, float] | None
-"""A span's leading topic and its probability."""
 Topics = Mapping[str, tuple[SpanTopic, SpanTopic]]
 """By claim id, the topics of its cause and of its effect."""
 

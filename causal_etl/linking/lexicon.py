@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -93,6 +93,7 @@ def aliases() -> Mapping[str, str]:
     return ALIASES
 
 
+@cache
 def fingerprint() -> str:
     """Changes whenever readings, links or chains would."""
     return digest(VERSION, *(crc32(path.read_bytes()) for path in sorted(DATA.iterdir())))

@@ -12,7 +12,7 @@ from causal_etl.pipeline.analysis import Finding
 from causal_etl.pipeline.stages import link, topics
 from causal_etl.pipeline.stories import story_tables
 from causal_etl.pipeline.window import Window, recipe
-from causal_etl.records import Chain, Event, Span, digest
+from causal_etl.records import Chain, Event, Span, day_id, digest
 from causal_etl.store import days
 from causal_etl.store.database import Row
 from causal_etl.text import fold
@@ -109,7 +109,7 @@ def _edge_row(claim: Claim, cause: Event, effect: Event) -> Row:
 
 
 def _chain_id(window: Window, chain: Chain) -> str:
-    return f"{window.day:%Y%m%d}-{digest(chain.pairs)}"
+    return day_id(window.day, chain.pairs)
 
 
 def _chain_row(window: Window, chain: Chain) -> Row:

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from causal_etl.linking import find_chains, find_links
 from causal_etl.pipeline.window import Window, staged
-from causal_etl.records import Chain, Link, Topic
-from causal_etl.topics import SpanTopic, fit_topics
+from causal_etl.records import Chain, Link, SpanTopic, Topic
+from causal_etl.topics import fit_topics
 
 
 class Topics(Struct, frozen=True):

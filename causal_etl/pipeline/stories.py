@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from causal_etl.linking import Claim
 from causal_etl.pipeline.window import Window, staged
-from causal_etl.records import digest
+from causal_etl.records import day_id
 from causal_etl.store.database import Row
 from causal_etl.stories import Factor, Item, Story, find_stories
 
@@ -26,7 +26,7 @@ def story_tables(window: Window) -> dict[str, list[Row]]:
     }
     articles = {article.id: article for article in window.articles}
     for story in stories(window):
-        story_id = f"{window.day:%Y%m%d}-{digest(sorted(story.reports))}"
+        story_id = day_id(window.day, sorted(story.reports))
         owner = {"story_id": story_id, "day": window.day}
         tables["stories"].append(
             {

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Sized
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import date
 from functools import cached_property, wraps
 from typing import Any, TypeVar, get_type_hints
 
@@ -13,7 +13,7 @@ import msgspec
 from causal_etl.linking import Claim
 from causal_etl.pipeline.analysis import Analysis, Finding, analyser
 from causal_etl.pipeline.extract import analyse_and_keep
-from causal_etl.records import digest
+from causal_etl.records import day_id, digest
 from causal_etl.settings import Settings
 from causal_etl.store import Database, days
 
@@ -43,9 +43,6 @@ class AnalysedArticle:
     id: str
     source: str
     day: date
-    published_at: datetime
-    title: str
-    partial: bool
     analysis: Analysis
 
 
@@ -80,12 +77,7 @@ def open_window(db: Database, day: date) -> Window:
     if lacking := {row["text_key"]: row for row in rows if row["payload"] is None}:
         payloads |= analyse_and_keep(db, list(lacking.values()))
     analyses = {key: msgspec.json.decode(payload, type=Analysis) for key, payload in payloads.items()}
-    articles = [
-        AnalysedArticle(
-            r["id"], r["source"], r["day"], r["published_at"], r["title"], r["partial"], analyses[r["text_key"]]
-        )
-        for r in rows
-    ]
+    articles = [AnalysedArticle(r["id"], r["source"], r["day"], analyses[r["text_key"]]) for r in rows]
     return Window(db, day, window_input, articles)
 
 
@@ -96,7 +88,7 @@ def _place(article: AnalysedArticle) -> list[tuple[Claim, Finding]]:
         texts = (finding.pair.cause.text, finding.pair.effect.text)
         claim = Claim(
             # The analyst's marks go by the hash, so it holds nothing that a new model or a typo's repair would change.
-            id=f"{article.day:%Y%m%d}-{digest(article.id, texts, seen[texts])}",
+            id=day_id(article.day, article.id, texts, seen[texts]),
             day=article.day,
             article_id=article.id,
             source=article.source,

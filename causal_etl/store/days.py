@@ -19,7 +19,7 @@ def read_window(db: Database, day: date, analyser: str) -> tuple[str, list[Row]]
     with db.transaction("ISOLATION LEVEL REPEATABLE READ READ ONLY"):
         articles = db.rows(
             """
-            SELECT id, source, day, published_at, title, partial, articles.text_key, payload,
+            SELECT id, source, day, title, articles.text_key, payload,
                    CASE WHEN payload IS NULL THEN body END AS body
             FROM articles LEFT JOIN analyses ON analyses.text_key = articles.text_key AND analyser = %(analyser)s
             WHERE day > %(day)s - %(days)s AND day <= %(day)s

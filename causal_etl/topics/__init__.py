@@ -1,5 +1,5 @@
 """Topics of a window's causal sentences, by a hierarchical Dirichlet process."""
 
-from causal_etl.topics.model import SpanTopic, TopicModel, fit_topics
+from causal_etl.topics.model import TopicModel, fit_topics
 
-__all__ = ["SpanTopic", "TopicModel", "fit_topics"]
+__all__ = ["TopicModel", "fit_topics"]

@@ -10,10 +10,7 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from causal_etl.records import Topic
-
-SpanTopic = tuple[int, float] | None
-"""A text's likeliest topic and its probability; None when the model knows none of its words."""
+from causal_etl.records import SpanTopic, Topic
 
 Documents = Sequence[Sequence[str]]
 

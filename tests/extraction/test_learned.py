@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from causal_etl import extract_pairs
-from causal_etl.extraction import get_extractor, title_pairs
+from causal_etl.extraction import get_extractor
 from causal_etl.records import Article
-from causal_etl.text import get_tokenizer
+from causal_etl.text import Document, get_tokenizer
 
 DEBIAN_UNIDIC = Path("/var/lib/mecab/dic/unidic")
 
@@ -101,6 +101,6 @@ def test_an_effect_that_only_the_title_states_is_a_span_of_the_title():
 
 def test_a_title_may_hold_its_own_cause():
     document = get_tokenizer().document(Article("a", "大雨のため試合は延期された。", "円が反発　米緩和観測で"))
-    ((pair,),) = title_pairs([document])
+    ((pair,),) = get_extractor().extract([Document(document.article, document.title, [])])
     assert (pair.cause.field, pair.cause.text, pair.effect.text) == ("title", "米緩和観測", "円が反発")
     assert pair in get_extractor().extract([document])[0]
