@@ -10,14 +10,15 @@ import sys
 from collections import defaultdict
 from datetime import datetime, timedelta
 from pathlib import Path
+from types import SimpleNamespace
 
 from benchmarks.common import corpus, read_lines, timed
 from causal_etl.linking import find_chains, find_links
+from causal_etl.pipeline import stages
 from causal_etl.pipeline.analysis import analyse
 from causal_etl.pipeline.window import AnalysedArticle, Window
 from causal_etl.records import TOKYO, digest
 from causal_etl.settings import Settings
-from causal_etl.topics import fit_topics
 
 JUDGED = Path(__file__).parent.parent / "labels" / "same-event" / "links.jsonl"
 DRAWN = 50
@@ -30,19 +31,13 @@ def analysed(rows, settings):
     for row, analysis in zip(rows, analyses, strict=True):
         time = datetime.fromisoformat(row["published"])
         time = time.astimezone(TOKYO) if time.tzinfo else time.replace(tzinfo=TOKYO)
-        yield AnalysedArticle(row["id"], row["source"], time.date(), time, row.get("title", ""), False, analysis)
+        yield AnalysedArticle(row["id"], row["source"], time.date(), analysis)
 
 
 def claims_and_topics(articles, day, settings):
     """What the pipeline gives to linking for a window, with no database."""
-    window = Window(None, day, "", articles)
-    sentences = [nouns for article in articles for nouns in article.analysis.causal_sentences]
-    model = len(sentences) >= settings.topic_min_sentences and fit_topics(sentences)
-    if not model:
-        return window.claims, {}
-    causes = model.assign([finding.cause_nouns for _, finding in window.found])
-    effects = model.assign([finding.effect_nouns for _, finding in window.found])
-    return window.claims, {claim.id: both for claim, *both in zip(window.claims, causes, effects, strict=True)}
+    window = Window(SimpleNamespace(settings=settings), day, "", articles)
+    return window.claims, stages.topics.__wrapped__(window).of_pairs  # the stage, without its staging
 
 
 def windows(rows, settings):
